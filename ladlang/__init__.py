@@ -1,0 +1,1 @@
+"""A query language for the logical analysis of data."""

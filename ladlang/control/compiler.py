@@ -1,0 +1,98 @@
+"""The one place that imports Numba."""
+
+import functools
+import hashlib
+import logging
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import numba
+from numba.core import event
+from numba.extending import intrinsic, overload, register_jitable
+
+from ladlang.control import words
+
+_log = logging.getLogger("ladlang")
+_lock = threading.Lock()
+_dispatchers: dict[FunctionType, Any] = {}
+_SHARED_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def compile_kernel(function: Any, allocates: bool) -> Any:
+    """The compiled form of a kernel, cached on disk where that is possible."""
+    with _lock:
+        if function not in _dispatchers:
+            _dispatchers[function] = _dispatcher(function, allocates)
+        return _dispatchers[function]
+
+
+def _dispatcher(function: FunctionType, allocates: bool) -> Any:
+    helpers = _helpers_of(function, set())
+    for found in helpers:
+        _register(found)
+    # Numba's cache would miss a changed helper in another file, so the name carries their hash.
+    files = sorted({__file__, *(each.__code__.co_filename for each in helpers)})
+    digest = hashlib.sha256(b"".join(map(_source, files))).hexdigest()[:12]
+    function.__qualname__ = f"{function.__name__}_{digest}"
+    jit = functools.partial(numba.njit, function, nogil=True, _nrt=allocates, **_SHARED_OPTIONS)
+    try:
+        return jit(cache=True)
+    except RuntimeError:
+        _say_once("no folder is writable, so every run compiles again; set NUMBA_CACHE_DIR to one that is")
+        return jit()
+
+
+def _helpers_of(function: FunctionType, found: set[FunctionType]) -> set[FunctionType]:
+    for name in function.__code__.co_names:
+        value = function.__globals__.get(name)
+        if isinstance(value, FunctionType) and hasattr(value, "jit_options") and value not in found:
+            found.add(value)
+            _helpers_of(value, found)
+    return found
+
+
+@functools.cache
+def _source(file: str) -> bytes:
+    return Path(file).read_bytes()
+
+
+@functools.cache
+def _register(function: Any) -> None:
+    register_jitable(**function.jit_options, **_SHARED_OPTIONS)(function)
+
+
+@functools.cache
+def _say_once(message: str) -> None:
+    _log.warning(message)
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func in _dispatchers:
+            _say_once("compiling kernels for this machine; later runs skip this")
+
+    def on_end(self, ended: Any) -> None:
+        pass
+
+
+def _instruction(function: Callable[..., int], emit: Callable[[Any, Any, Any], Any]) -> None:
+    """Have kernels run `function` as the LLVM code that `emit` writes."""
+
+    def typed(typing_context: Any, word: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+            return emit(builder, args[0], context.get_constant(numba.boolean, False))
+
+        return numba.int64(numba.uint64), generate
+
+    instruction = intrinsic(typed)
+    options = {"forceinline": True, "_nrt": False}
+    overload(function, jit_options=options, strict=False)(lambda word: lambda word: instruction(word))
+
+
+event.register("numba:compile", _CompileNotice())
+_instruction(words.popcount, lambda builder, word, _: builder.ctpop(word))
+_instruction(words.lowest_bit, lambda builder, word, no: builder.cttz(word, no))
+_instruction(words.highest_bit, lambda builder, word, no: builder.sub(word.type(63), builder.ctlz(word, no)))

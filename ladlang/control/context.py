@@ -1,0 +1,84 @@
+"""The context in which one query runs."""
+
+import math
+import time
+from collections.abc import Callable
+from typing import Any
+
+from ladlang.control.machine import Machine
+
+
+class Stopped(Exception):
+    """Time, memory or Ctrl-C ended the work. The runtime answers with the last offer."""
+
+
+class Context:
+    """An algorithm's deadline, its way to report, and its way to other queries."""
+
+    def __init__(
+        self,
+        machine: Machine,
+        seconds: float | None = None,
+        parent: "Context | None" = None,
+        asker: Callable[..., Any] | None = None,
+    ) -> None:
+        self.machine = machine
+        own_deadline = math.inf if seconds is None else time.monotonic() + seconds
+        self.deadline: float = min(own_deadline, parent.deadline) if parent else own_deadline
+        self.figures: dict[str, object] = {}
+        self.notes: list[str] = []
+        self.best: Callable[[], Any] | None = None
+        self._parent = parent
+        self._asker: Callable[..., Any] | None = asker or (parent._asker if parent else None)
+        self._cancelled = False
+
+    @property
+    def jobs(self) -> int:
+        return self.machine.jobs
+
+    @property
+    def remaining(self) -> float:
+        """The seconds left; infinite without `within`."""
+        return max(0.0, self.deadline - time.monotonic())
+
+    @property
+    def cancelled(self) -> bool:
+        return self._cancelled or (self._parent is not None and self._parent.cancelled)
+
+    @property
+    def stopped(self) -> bool:
+        return self.cancelled or time.monotonic() >= self.deadline
+
+    def check(self) -> None:
+        """Raise `Stopped` if the work must end."""
+        if self.stopped:
+            raise Stopped
+
+    def cancel(self) -> None:
+        """Stop the work in this context and in its children."""
+        self._cancelled = True
+
+    def child(self, seconds: float | None = None) -> "Context":
+        """A context for part of the work, which can end sooner and has its own offers and notes."""
+        child = Context(self.machine, seconds, parent=self)
+        child.figures = self.figures
+        return child
+
+    def offer(self, build_answer: Callable[[], Any]) -> None:
+        """Leave the best answer so far. It is built, perhaps on another thread, only after a stop."""
+        self.best = build_answer
+
+    def progress(self, **figures: object) -> None:
+        """Set figures for the live progress line, such as `size` and `bound`."""
+        self.figures.update(figures)
+
+    def note(self, text: str) -> None:
+        """Tell the user something about the result."""
+        if text not in self.notes:
+            self.notes.append(text)
+
+    def ask(self, query: str, /, *arguments: object, using: str | None = None, **options: object) -> Any:
+        """Run another query, planned and checked like any other, under this deadline."""
+        if self._asker is None:
+            raise RuntimeError("only a context made by a session can ask queries")
+        return self._asker(self, query, arguments, options, using)

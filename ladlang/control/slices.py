@@ -1,0 +1,94 @@
+"""Long kernels work in slices, because a compiled loop cannot see a stop flag."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from ladlang.control.context import Context
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
+
+Stack = TypeVar("Stack")
+Finds = TypeVar("Finds")
+Finds_co = TypeVar("Finds_co", covariant=True)
+Place = tuple[int, ...]
+
+SLICE_SECONDS = 0.04
+FIRST_STEPS = 64
+ALONE_SECONDS = 0.002
+
+
+def _paced(steps: int, seconds: float) -> int:
+    """The steps that should fill a slice, given that `steps` took `seconds`."""
+    return max(1, min(int(steps * min(4.0, SLICE_SECONDS / max(seconds, 1e-9))), 1 << 40))
+
+
+def slices(context: Context, steps: int = FIRST_STEPS) -> Iterator[int]:
+    """Yield, without end, how many steps the loop's body should take. Raises `Stopped` on time."""
+    while True:
+        context.check()
+        started = time.perf_counter()
+        yield steps
+        steps = _paced(steps, time.perf_counter() - started)
+
+
+class Search(Protocol[Stack, Finds_co]):
+    """A depth-first search whose whole state is a stack that can be handed to another worker."""
+
+    def advance(self, stack: Stack, steps: int) -> tuple[Finds_co, Stack | None]:
+        """Work for about `steps` steps. Return the finds and what is left of the stack."""
+
+    def split(self, stack: Stack) -> Sequence[Stack]:
+        """Divide the work into one or more stacks, in the order in which one worker would take it."""
+
+
+def explore(
+    context: Context, search: Search[Stack, Finds], stacks: Sequence[Stack]
+) -> Iterator[tuple[Place, Finds]]:
+    """Run a search on all cores, and yield each slice's finds as they come. Raises `Stopped` on time.
+
+    Sorting the finds by their places gives the order of a single worker, however the work was split.
+    """
+    waiting: list[tuple[Place, Stack]] = [((index, 0), stack) for index, stack in enumerate(stacks)][::-1]
+    steps = FIRST_STEPS
+
+    def settle(place: Place, outcome: tuple[Finds, Stack | None, int]) -> tuple[Place, Finds]:
+        nonlocal steps
+        finds, rest, paced = outcome
+        if rest is not None:
+            waiting.append(((*place[:-1], place[-1] + 1), rest))
+            steps = paced
+        return place, finds
+
+    # A short search ends before threads would pay off.
+    alone_until = time.perf_counter() + ALONE_SECONDS
+    while waiting and (context.jobs == 1 or time.perf_counter() < alone_until):
+        context.check()
+        place, stack = waiting.pop()
+        yield settle(place, _timed_slice(search, stack, steps))
+
+    running: dict[Future[tuple[Finds, Stack | None, int]], Place] = {}
+    while waiting or running:
+        from concurrent.futures import FIRST_COMPLETED, wait
+
+        context.check()
+        # One slice more than there are workers, so that none idles while finds are taken in.
+        while waiting and len(running) <= context.jobs:
+            place, stack = waiting.pop()
+            if not waiting:
+                parts = [((*place, index, 0), part) for index, part in enumerate(search.split(stack))]
+                if len(parts) > 1:
+                    waiting.extend(reversed(parts))
+                    place, stack = waiting.pop()
+                else:
+                    stack = parts[0][1]
+            running[context.machine.executor.submit(_timed_slice, search, stack, steps)] = place
+        for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
+            yield settle(running.pop(future), future.result())
+
+
+def _timed_slice(search: Search[Stack, Finds], stack: Stack, steps: int) -> tuple[Finds, Stack | None, int]:
+    started = time.perf_counter()
+    finds, rest = search.advance(stack, steps)
+    return finds, rest, _paced(steps, time.perf_counter() - started)

@@ -1,0 +1,122 @@
+"""What a plugin declares. Checking, help, completion and the reference all read these."""
+
+import inspect
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from ladlang.plugin.types import COUNT, TEXT, Field, Type
+from ladlang.values import Status
+
+Function = Callable[..., Any] | str
+"""A function, or its name as "module:function", so that declaring it imports nothing.
+
+It is given whichever of these it names as parameters: `context`, and each argument and option.
+"""
+
+
+@dataclass(frozen=True)
+class Argument:
+    name: str
+    type: Type
+    help: str = ""
+
+
+@dataclass(frozen=True)
+class Option:
+    name: str
+    type: Type
+    default: Any
+    help: str
+
+
+@dataclass(frozen=True)
+class Query:
+    """A question that programs can ask.
+
+    Its algorithms return an `Answer` with the `fields`, of which `main` stands for the whole; or, if
+    the query `returns` a type, a plain value of that type. `check` also gets that `answer`, and raises
+    `WrongAnswer` unless it is valid. `fallback` gives the answer when an algorithm is stopped before it
+    has offered one; without it, every field is then null.
+    """
+
+    name: str
+    summary: str
+    arguments: Sequence[Argument] = ()
+    options: Sequence[Option] = ()
+    fields: Sequence[Field] = ()
+    main: str | None = None
+    returns: Type | None = None
+    check: Function | None = None
+    fallback: Function | None = None
+    details: str = ""
+    example: str = ""
+
+
+@dataclass(frozen=True)
+class Algorithm:
+    """One way to answer a query.
+
+    The planner takes the lowest `rank` whose `declines` gives no reason against the input. An unranked
+    algorithm comes last, so installing one changes no answer.
+    """
+
+    name: str
+    query: str
+    run: Function
+    summary: str = ""
+    rank: int | None = None
+    declines: Function | None = None
+    options: Sequence[Option] = ()
+
+
+@dataclass(frozen=True)
+class Format:
+    """A kind of file. `read` gets `content` (bytes), and `write` gets `value` and a binary `stream`.
+
+    `read` gives a value of type `loads` and takes `options` from `load`; `write` takes one of type `saves`.
+    """
+
+    name: str
+    endings: Sequence[str]
+    summary: str
+    loads: Type | None = None
+    read: Function | None = None
+    saves: Type | None = None
+    write: Function | None = None
+    options: Sequence[Option] = ()
+
+
+class Answer:
+    """An algorithm's status and the values of its query's fields. A field left out is null."""
+
+    def __init__(self, status: Status = "exact", /, **fields: Any) -> None:
+        self.status = status
+        self.fields = fields
+
+    def __getitem__(self, name: str) -> Any:
+        return self.fields.get(name)
+
+
+class WrongAnswer(Exception):
+    """A checker found an answer invalid."""
+
+
+SEED = Option("seed", COUNT, 0, "the seed of the random numbers")
+SOLVER = Option("solver", TEXT, "highs", "the solver for integer programs: any that Pyomo finds")
+
+
+def call(function: Function, available: Mapping[str, Any]) -> Any:
+    """Call a declared function with the values that it names."""
+    resolved, names = _resolve(function)
+    return resolved(**{name: value for name, value in available.items() if names is None or name in names})
+
+
+@cache
+def _resolve(function: Function) -> tuple[Callable[..., Any], frozenset[str] | None]:
+    resolved = pkgutil.resolve_name(function) if isinstance(function, str) else function
+    parameters = inspect.signature(resolved).parameters
+    takes_all = any(each.kind is each.VAR_KEYWORD for each in parameters.values())
+    return resolved, None if takes_all else frozenset(parameters)

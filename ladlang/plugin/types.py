@@ -1,0 +1,145 @@
+"""The types that declarations name. The checker compares them, and the runtime converts values to them."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ladlang.values import Duration, LadError, PatternSet, Result
+
+
+@dataclass(frozen=True)
+class Field:
+    """A part of a value, read as `value.name`. One that takes work names the `query` that computes it."""
+
+    name: str
+    type: "Type"
+    help: str = ""
+    query: str | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Type:
+    """A kind of value. `A | B` is either."""
+
+    name: str
+    classes: tuple[type, ...] = ()
+    fields: dict[str, Field] = field(default_factory=dict)
+    item: "Type | None" = None
+    main: "Type | None" = None
+    alternatives: tuple["Type", ...] = ()
+    converts_from: tuple[type, ...] = ()
+    refine: Callable[[Any], Any] | None = None
+    """Converts a value of `classes` or `converts_from` to its final form, or raises `LadError`."""
+
+    def __or__(self, other: "Type") -> "Type":
+        return Type(f"{self.name} or {other.name}", alternatives=(*self._choices(), *other._choices()))
+
+    def _choices(self) -> tuple["Type", ...]:
+        return self.alternatives or (self,)
+
+    def with_fields(self, *fields: Field) -> None:
+        self.fields.update({each.name: each for each in fields})
+
+    def may_take(self, given: "Type") -> bool:
+        """Whether a value of the given type can be one of this type. Only running can tell for sure."""
+        if self.alternatives or given.alternatives:
+            return any(mine.may_take(theirs) for mine in self._choices() for theirs in given._choices())
+        if ANY in (self, given) or (given.main is not None and self.may_take(given.main)):
+            return True
+        if self.item and given.item:
+            return self.item.may_take(given.item)
+        return not {*self.classes, *self.converts_from}.isdisjoint(given.classes)
+
+    def convert(self, value: Any) -> Any:
+        """The value as this type, or a `LadError` that says what it is instead."""
+        if self is ANY:
+            return value
+        for attribute in ("classes", "converts_from"):
+            for choice in self._choices():
+                if _is_instance(value, getattr(choice, attribute)):
+                    return choice.refine(value) if choice.refine else value
+        if isinstance(value, Result) and value.main:
+            if value.value is None:
+                raise LadError(f"`{value.query}` was stopped before it had an answer")
+            return self.convert(value.value)
+        raise LadError(f"expected {self.name}, but this is {type_of(value).name}")
+
+
+def _is_instance(value: object, classes: tuple[type, ...]) -> bool:
+    # Python takes a truth value for an integer and a duration for a float; programs do not.
+    return type(value) in classes if isinstance(value, bool | Duration) else isinstance(value, classes)
+
+
+def number(least: float = -np.inf, most: float = np.inf, whole: bool = False) -> Type:
+    """Numbers within a range."""
+    limits = f" from {least:,}" * (least > -np.inf) + f" to {most:,}" * (most < np.inf)
+    name = ("a whole number" if whole else "a number") + limits
+
+    def refine(value: float) -> float:
+        if not least <= value <= most or (whole and value % 1 != 0):
+            raise LadError(f"expected {name}, but this is {value}")
+        return int(value) if whole or isinstance(value, np.integer) else value
+
+    return Type(name, (int, float, np.integer, np.floating), refine=refine)
+
+
+def one_of(*choices: str) -> Type:
+    """Text from a fixed list."""
+    name = " or ".join(f'"{each}"' for each in choices)
+
+    def refine(value: str) -> str:
+        if value not in choices:
+            raise LadError(f'expected {name}, but this is "{value}"')
+        return value
+
+    return Type(name, (str,), refine=refine)
+
+
+def list_of(item: Type) -> Type:
+    name = "a list" if item is ANY else f"a list, each {item.name}"
+    made = Type(name, (list, tuple), item=item, refine=lambda items: [item.convert(each) for each in items])
+    made.with_fields(Field("count", COUNT, "the number of items"), Field("first", item, "the first item"))
+    return made
+
+
+def _as_patterns(value: Any) -> PatternSet:
+    if isinstance(value, PatternSet):
+        return value
+    if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
+        return PatternSet.of(value)
+    cells = np.asarray(value, object if isinstance(value, list | tuple) else None)
+    if cells.ndim != 2 or not cells.shape[1] or not ((cells == 0) | (cells == 1)).all():
+        raise LadError("expected a pattern set, but this is not a matrix of 0 and 1")
+    return PatternSet.from_symbols(cells.astype(np.uint8) + ord("0")).distinct()
+
+
+ANY = Type("a value")
+NUMBER = number()
+INTEGER = number(whole=True)
+COUNT = number(0, whole=True)
+SHARE = number(0, 1)
+TEXT = Type("text", (str,))
+BOOLEAN = Type("true or false", (bool, np.bool_), refine=bool)
+DURATION = Type("a duration", (Duration,))
+LIST = list_of(ANY)
+MAPPING = Type("a mapping", (Mapping,))
+RESULT = Type("a result", (Result,))
+PATTERNS = Type("a pattern set", (PatternSet,), converts_from=(np.ndarray, list, tuple), refine=_as_patterns)
+PATTERNS.with_fields(
+    Field("count", COUNT, "the number of patterns"),
+    Field("first", TEXT, "the first pattern"),
+    Field("width", COUNT, "the number of positions"),
+    Field("outputs", COUNT, "the number of outputs"),
+    Field("on", PATTERNS, "the listed patterns, without don't-cares"),
+    Field("dont_care", PATTERNS, "the strings that may go either way", query="dont_cares"),
+    Field("off", PATTERNS, "the strings that must stay uncovered", query="off_set"),
+)
+
+
+def type_of(value: object) -> Type:
+    for known in (BOOLEAN, DURATION, NUMBER, TEXT, PATTERNS, LIST, MAPPING, RESULT):
+        if isinstance(value, known.classes):
+            return known
+    return Type("null" if value is None else f"a Python {type(value).__name__}", (type(value),))

@@ -1,0 +1,196 @@
+"""Sets of patterns over 0, 1 and the gap."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladlang.values.arrays import Flags, Ints, Words, first_of_each, pack, unpack, words_for
+from ladlang.values.diagnostic import LadError, suggest
+
+MAX_WIDTH = 1 << 20
+TEXTS_AT_ONCE = 1 << 14
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PatternSet:
+    """Patterns of one width, packed into words with the leftmost position in bit 0.
+
+    Row i of `zeros` and of `ones` marks the positions that pattern i fixes; the rest are gaps. Row i of
+    `feeds` marks the outputs that it belongs to, and a plain set has one output. Width 0 is `{}`, which
+    takes its width from whatever it meets.
+
+    A set may list strings that are `free` (don't-care, even where a pattern covers them) or strings that
+    are `forbidden` (off, and then every unlisted string is don't-care), but not both.
+    """
+
+    width: int
+    zeros: Words
+    ones: Words
+    feeds: Flags
+    free: "PatternSet | None" = None
+    forbidden: "PatternSet | None" = None
+    input_names: tuple[str, ...] = ()
+    output_names: tuple[str, ...] = ()
+
+    @staticmethod
+    def from_words(width: int, zeros: Words, ones: Words, feeds: Flags | None = None) -> "PatternSet":
+        if feeds is None:
+            feeds = np.ones((len(zeros), 1), np.bool_)
+        return PatternSet(width, np.ascontiguousarray(zeros), np.ascontiguousarray(ones), feeds)
+
+    @staticmethod
+    def from_strings(width: int, ones: Words) -> "PatternSet":
+        """The gapless patterns with these ones."""
+        return PatternSet.from_words(width, pack(np.ones((1, width), np.bool_)) & ~ones, ones)
+
+    @staticmethod
+    def from_symbols(symbols: NDArray[np.uint8], feeds: Flags | None = None) -> "PatternSet":
+        """From a matrix of ASCII codes, in which whatever is not 0 or 1 is a gap."""
+        width = symbols.shape[1]
+        if width > MAX_WIDTH:
+            raise LadError(f"these patterns have {width:,} positions, and the limit is {MAX_WIDTH:,}")
+        return PatternSet.from_words(width, pack(symbols == ord("0")), pack(symbols == ord("1")), feeds)
+
+    @staticmethod
+    def of(texts: Sequence[str]) -> "PatternSet":
+        """From texts such as "01-", without repeats."""
+        if not texts:
+            return PatternSet.empty()
+        if fault := first_fault(texts):
+            raise LadError(fault[1])
+        symbols = np.frombuffer("".join(texts).encode(), np.uint8)
+        return PatternSet.from_symbols(symbols.reshape(len(texts), -1)).distinct()
+
+    @staticmethod
+    def empty(width: int = 0, outputs: int = 1) -> "PatternSet":
+        nothing = np.zeros((0, words_for(width)), np.uint64)
+        return PatternSet(width, nothing, nothing, np.zeros((0, outputs), np.bool_))
+
+    @staticmethod
+    def everything(width: int, outputs: int = 1) -> "PatternSet":
+        gaps = np.zeros((1, words_for(width)), np.uint64)
+        return PatternSet(width, gaps, gaps, np.ones((1, outputs), np.bool_))
+
+    def __len__(self) -> int:
+        return len(self.zeros)
+
+    def __iter__(self) -> Iterator[str]:
+        for start in range(0, len(self), TEXTS_AT_ONCE):
+            yield from self.take(slice(start, start + TEXTS_AT_ONCE)).lines().splitlines()
+
+    def __repr__(self) -> str:
+        more = f", ... ({len(self):,} patterns)" if len(self) > 8 else ""
+        return "{" + ", ".join(self.take(slice(8))) + more + "}"
+
+    @property
+    def count(self) -> int:
+        return len(self)
+
+    @property
+    def outputs(self) -> int:
+        return int(self.feeds.shape[1])
+
+    @property
+    def gaps(self) -> Ints:
+        """The number of gaps in each pattern."""
+        counts: Ints = self.width - np.bitwise_count(self.zeros | self.ones).sum(axis=1, dtype=np.int64)
+        return counts
+
+    @property
+    def has_dont_cares(self) -> bool:
+        return self.free is not None or self.forbidden is not None
+
+    @property
+    def on(self) -> "PatternSet":
+        """The listed patterns alone."""
+        return replace(self, free=None, forbidden=None)
+
+    def symbols(self) -> NDArray[np.uint8]:
+        """The patterns as a matrix of ASCII codes."""
+        zeros, ones = (unpack(each, self.width).view(np.uint8) for each in (self.zeros, self.ones))
+        codes: NDArray[np.uint8] = ord("-") + zeros * (ord("0") - ord("-")) + ones * (ord("1") - ord("-"))
+        return codes
+
+    def lines(self, outputs: str | None = None) -> str:
+        """A line for each pattern. `outputs` are the symbols for an unfed and a fed output."""
+        columns: list[Any] = [self.symbols()]
+        if outputs or self.outputs > 1:
+            marks = np.frombuffer((outputs or "01").encode(), np.uint8)
+            columns += [np.full((len(self), 1), ord(" "), np.uint8), marks[self.feeds.view(np.uint8)]]
+        return np.hstack([*columns, np.full((len(self), 1), ord("\n"), np.uint8)]).tobytes().decode()
+
+    def take(self, rows: slice | Flags | NDArray[np.integer[Any]]) -> "PatternSet":
+        """Some of the listed patterns, with the names but without the don't-cares."""
+        zeros, ones = np.ascontiguousarray(self.zeros[rows]), np.ascontiguousarray(self.ones[rows])
+        return replace(self.on, zeros=zeros, ones=ones, feeds=self.feeds[rows])
+
+    def joined(self, *others: "PatternSet | None") -> "PatternSet":
+        """The listed patterns of this set and then of the others, which have the same shape."""
+        sets = [self, *(each for each in others if each is not None)]
+        return replace(
+            self.on,
+            zeros=np.concatenate([each.zeros for each in sets]),
+            ones=np.concatenate([each.ones for each in sets]),
+            feeds=np.concatenate([each.feeds for each in sets]),
+        )
+
+    def distinct(self) -> "PatternSet":
+        """The listed patterns without repeats."""
+        feeds = [pack(self.feeds)] if self.outputs > 1 else []
+        return self.take(first_of_each(np.hstack([self.zeros, self.ones, *feeds])))
+
+    def named_like(self, other: "PatternSet") -> "PatternSet":
+        return replace(self, input_names=other.input_names, output_names=other.output_names)
+
+    def output(self, which: int | str) -> "PatternSet":
+        """One output, by name or by index from 0, with its don't-cares."""
+        if isinstance(which, str):
+            if which not in self.output_names:
+                hint = suggest(which, self.output_names, "outputs") or "pick one by its index, from 0"
+                raise LadError(f"there is no output named `{which}`", hint)
+            which = self.output_names.index(which)
+        if not 0 <= which < self.outputs:
+            raise LadError(f"there is no output {which}", f"the outputs are 0 to {self.outputs - 1}")
+        fed = self.take(self.feeds[:, which])
+        return replace(
+            fed,
+            feeds=np.ones((len(fed), 1), np.bool_),
+            free=(self.free.output(which) or None) if self.free else None,
+            forbidden=None if self.forbidden is None else self.forbidden.output(which),
+            output_names=self.output_names[which : which + 1],
+        )
+
+
+def first_fault(texts: Sequence[str]) -> tuple[int, str] | None:
+    """The index of the first text that is no pattern of the first one's width, and what is wrong."""
+    for index, text in enumerate(texts):
+        if not text or text.strip("01-"):
+            return index, f"`{text[:80]}` is not a pattern: it may hold only 0, 1 and -"
+        if len(text) != len(texts[0]):
+            return (
+                index,
+                f"`{text[:80]}` has {len(text)} positions, but the first pattern has {len(texts[0])}",
+            )
+    return None
+
+
+def aligned(*sets: PatternSet) -> tuple[PatternSet, ...]:
+    """The sets in one shape, with `{}` widened to it. Different shapes are an error that shows both."""
+    shaped = [each for each in sets if each.width]
+    for other in shaped[1:]:
+        first = shaped[0]
+        if other.width != first.width:
+            raise LadError(f"the pattern sets differ in width: {first.width} and {other.width} positions")
+        if other.outputs != first.outputs:
+            raise LadError(
+                f"the pattern sets differ in their outputs: {first.outputs} and {other.outputs}",
+                'pick one output with `load "file.pla" with output = 0`',
+            )
+    if not shaped:
+        return sets
+    return tuple(
+        each if each.width else PatternSet.empty(shaped[0].width, shaped[0].outputs) for each in sets
+    )

@@ -1,0 +1,62 @@
+"""What a query gives back."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+Status = Literal["exact", "heuristic", "stopped"]
+
+
+class Duration(float):
+    """A number of seconds."""
+
+    def __str__(self) -> str:
+        return f"{self * 1000:g}ms" if 0 < self < 1 else f"{self:g}s"
+
+
+@dataclass(frozen=True)
+class Record:
+    """How a value was made: enough to ask the same again."""
+
+    query: str
+    arguments: tuple[Any, ...]
+    options: Mapping[str, Any]
+    using: str | None = None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    """A checked answer. Its own fields read as attributes: `result.size`."""
+
+    query: str
+    algorithm: str
+    status: Status
+    seconds: float
+    fields: Mapping[str, Any]
+    main: str | None = None
+    notes: tuple[str, ...] = ()
+    record: Record | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        fields = vars(self).get("fields", {})
+        if name not in fields:
+            raise AttributeError(f"this result has no field {name!r}; it has {', '.join(fields)}")
+        return fields[name]
+
+    def __dir__(self) -> list[str]:
+        return [*super().__dir__(), *self.fields]
+
+    def __bool__(self) -> bool:
+        return bool(self.value) if self.main else True
+
+    def __repr__(self) -> str:
+        return f"Result({', '.join(f'{name}={value!r}' for name, value in self.as_dict().items())})"
+
+    @property
+    def value(self) -> Any:
+        """What the result stands for as an argument: a cover's patterns, a decision's truth."""
+        return self.fields[self.main] if self.main else self
+
+    def as_dict(self) -> dict[str, Any]:
+        common = {"query": self.query, "algorithm": self.algorithm, "status": self.status}
+        return {**common, "seconds": self.seconds, **self.fields}

@@ -1,0 +1,32 @@
+from pathlib import Path
+
+import pytest
+
+from ladlang.control import Context, Machine, kernels
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.fixture(scope="session")
+def machine():
+    machine = Machine(jobs=2)
+    yield machine
+    machine.close()
+
+
+@pytest.fixture
+def context(machine):
+    return Context(machine)
+
+
+@pytest.fixture(params=["python", "compiled"])
+def both_modes(request, monkeypatch):
+    """Run a test once with kernels as Python and once compiled."""
+    monkeypatch.setattr(kernels, "mode", request.param)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    if not SHARED.is_dir():
+        pytest.skip("the public data in ../shared is absent")
+    return SHARED
