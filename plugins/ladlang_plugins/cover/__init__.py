@@ -1,0 +1,119 @@
+"""Smallest covers, the patterns inside a set, and quick bounds."""
+
+from collections.abc import Iterable
+
+from ladlang.plugin import SEED, SOLVER, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.types import BOOLEAN, COUNT, PATTERNS
+
+SET = Argument("patterns", PATTERNS, "strings or patterns with gaps, for one output or several")
+DONT_CARES = (
+    Option("dont_care", PATTERNS, None, "more strings that may be covered"),
+    Option("avoid", PATTERNS, None, "the strings that must stay uncovered; all others may be covered"),
+)
+
+COVER = Query(
+    "cover",
+    "The fewest patterns with the same span",
+    arguments=[SET],
+    options=DONT_CARES,
+    fields=[
+        Field("size", COUNT, "the number of patterns"),
+        Field("bound", COUNT, "no cover is smaller than this"),
+        Field("nodes", COUNT, "the nodes that branch and bound took"),
+        Field("patterns", PATTERNS, "the cover"),
+    ],
+    main="patterns",
+    check=f"{__name__}.checks:check_cover",
+    fallback=f"{__name__}.minimum:as_given",
+    details=(
+        "Don't-cares may be covered or not, and a string that is both in the set and don't-care is "
+        "don't-care. A pattern that several outputs share counts once. The search goes on to a proof, "
+        "unless the maximal patterns are too many to list: then it ends with a `heuristic` cover and a bound."
+    ),
+    example="cover { 000, 001, 011, 111 } with dont_care = { 010 }",
+)
+
+COMPATIBLE = Query(
+    "compatible",
+    "All patterns inside a set",
+    arguments=[SET],
+    options=[Option("maximal", BOOLEAN, False, "only those inside no other: the primes"), *DONT_CARES],
+    fields=[Field("count", COUNT, "the number of patterns"), Field("patterns", PATTERNS, "the patterns")],
+    main="patterns",
+    enumerates=True,
+    check=f"{__name__}.checks:check_compatible",
+    fallback=f"{__name__}.compatible:none_yet",
+    details=(
+        "A pattern is inside if each of its strings is in the set or don't-care. With several outputs, "
+        "it is listed once, with all the outputs that it is inside."
+    ),
+    example="compatible { 000, 001, 011, 111 } with maximal = true",
+)
+
+BOUNDS = Query(
+    "bounds",
+    "Quick bounds on the size of the smallest cover",
+    arguments=[SET],
+    options=[*DONT_CARES, SEED],
+    fields=[
+        Field("lower", COUNT, "a count of strings of which no compatible pattern holds two"),
+        Field("upper", COUNT, "the size of an edge cover, or of the set as given if that is smaller"),
+    ],
+    check=f"{__name__}.checks:check_bounds",
+    fallback=f"{__name__}.bounds:trivial",
+    details=(
+        "An edge cover pairs off strings that differ in one position, and takes a pattern for each pair "
+        "and for each string left over. The status is `exact` when the bounds meet."
+    ),
+    example="bounds { 000, 001, 011, 111, 100 }",
+)
+
+
+@hookimpl
+def ladlang_queries() -> Iterable[Query]:
+    return COVER, COMPATIBLE, BOUNDS
+
+
+@hookimpl
+def ladlang_algorithms() -> Iterable[Algorithm]:
+    maximal = Option("maximal", BOOLEAN, True, "false makes every compatible pattern a column")
+    return (
+        Algorithm(
+            "primes",
+            "cover",
+            f"{__name__}.minimum:by_primes",
+            "set cover over the maximal patterns, or local search where they are too many",
+            rank=1,
+            options=[SOLVER, SEED],
+        ),
+        Algorithm(
+            "ilp",
+            "cover",
+            f"{__name__}.minimum:by_integer_program",
+            "the plain integer program over the maximal patterns",
+            rank=2,
+            options=[SOLVER, maximal],
+        ),
+        Algorithm(
+            "local",
+            "cover",
+            f"{__name__}.minimum:by_local_search",
+            "expand and reduce with local search, which lists no maximal patterns",
+            rank=3,
+            options=[SEED],
+        ),
+        Algorithm(
+            "recursion",
+            "compatible",
+            f"{__name__}.compatible:by_recursion",
+            "split on a position: patterns with a 0, with a 1, and with a gap",
+            rank=1,
+        ),
+        Algorithm(
+            "matching",
+            "bounds",
+            f"{__name__}.bounds:by_matching",
+            "a largest matching, and strings that no pattern joins",
+            rank=1,
+        ),
+    )

@@ -1,0 +1,77 @@
+"""The query `bounds`."""
+
+import contextlib
+from collections.abc import Iterator
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.plugin import Answer
+from ladlang.toolkit.strings import listed_size, strings_of
+from ladlang.values import PatternSet
+from ladlang.values.arrays import Ints, Words
+from ladlang_plugins.cover.difference import without
+from ladlang_plugins.cover.problem import Problem, pose
+from ladlang_plugins.cover.witnesses import lower_bound
+
+MOST_STRINGS = 1 << 16
+
+
+def by_matching(
+    context: Context, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None, seed: int
+) -> Answer:
+    problem = pose(context, patterns, dont_care, avoid)
+    lower, upper = 0, len(problem.on)
+    context.offer(lambda: Answer("stopped", lower=lower, upper=upper))
+    cover = problem.required
+    if not problem.has_gaps or listed_size(problem.on) <= MOST_STRINGS:
+        upper = min(upper, sum(_edge_cover(context, each) for each in _required_strings(context, problem)))
+    if upper:
+        lower = lower_bound(context, problem, cover.distinct(), np.random.default_rng(seed))
+    return Answer("exact" if lower == upper else "heuristic", lower=lower, upper=upper)
+
+
+def trivial(patterns: PatternSet) -> Answer:
+    return Answer("stopped", lower=0, upper=len(patterns))
+
+
+def _required_strings(context: Context, problem: Problem) -> Iterator[PatternSet]:
+    for output in range(problem.outputs):
+        strings = strings_of(context, problem.on.output(output))
+        yield without(context, strings, problem.free.output(output)) if problem.free else strings
+
+
+def _edge_cover(context: Context, strings: PatternSet) -> int:
+    """The fewest patterns of at most one gap that cover the strings: one for each, less a largest matching."""
+    edges = list(_edges(context, strings.ones, strings.width))
+    if len(strings) <= MOST_STRINGS:
+        import networkx as nx
+
+        graph = nx.Graph(pair for ends in edges for pair in zip(*(end.tolist() for end in ends), strict=True))
+        is_even = np.bitwise_count(strings.ones).sum(axis=1) % 2 == 0
+        with contextlib.suppress(RecursionError):  # NetworkX recurses along each augmenting path.
+            matching = nx.bipartite.hopcroft_karp_matching(graph, [node for node in graph if is_even[node]])
+            return len(strings) - len(matching) // 2
+    # Greedy, a position at a time: the edges along one position share no string.
+    is_single = np.ones(len(strings), np.bool_)
+    for lows, highs in edges:
+        is_free = is_single[lows] & is_single[highs]
+        is_single[lows[is_free]] = is_single[highs[is_free]] = False
+    return (len(strings) + int(is_single.sum())) // 2
+
+
+def _edges(context: Context, strings: Words, width: int) -> Iterator[tuple[Ints, Ints]]:
+    """For each position, the strings that differ there alone: those with the 0 and those with the 1."""
+    kind = np.uint64 if strings.shape[1] == 1 else np.dtype((np.void, 8 * strings.shape[1]))
+    order = np.argsort(strings.view(kind).ravel())
+    ranked = strings[order]
+    keys = ranked.view(kind).ravel()
+    for position in range(width):
+        context.check()
+        word, mask = position >> 6, np.uint64(1 << position % 64)
+        highs = np.flatnonzero(ranked[:, word] & mask)
+        lowered = ranked[highs]
+        lowered[:, word] ^= mask
+        lows = keys.searchsorted(lowered.view(kind).ravel())
+        is_edge = (ranked[lows] == lowered).all(axis=1)
+        yield order[lows[is_edge]], order[highs[is_edge]]

@@ -1,0 +1,30 @@
+"""The query `compatible`."""
+
+from ladlang.control import Context
+from ladlang.plugin import Answer, LadError
+from ladlang.values import PatternSet
+from ladlang_plugins.cover.cubes import as_patterns
+from ladlang_plugins.cover.primes import TooMany, patterns_inside
+from ladlang_plugins.cover.problem import pose
+
+
+def by_recursion(
+    context: Context,
+    patterns: PatternSet,
+    dont_care: PatternSet | None,
+    avoid: PatternSet | None,
+    maximal: bool,
+) -> Answer:
+    problem = pose(context, patterns, dont_care, avoid)
+    if not problem.width:
+        return Answer(count=0, patterns=problem.on)
+    try:
+        found = patterns_inside(context, problem, maximal)
+    except TooMany as reason:
+        hint = "`cover` does not need them all" if maximal else "`with maximal = true` lists far fewer"
+        raise LadError(f"the compatible patterns do not fit in memory: {reason}", hint) from None
+    return Answer(count=found.size, patterns=as_patterns(found, problem.on))
+
+
+def none_yet(patterns: PatternSet) -> Answer:
+    return Answer("stopped", count=0, patterns=patterns.take(slice(0)))

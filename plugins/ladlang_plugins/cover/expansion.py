@@ -1,0 +1,130 @@
+"""Growing cubes into primes, each towards the cubes that it can swallow."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import Context, helper, kernel
+from ladlang.control.words import popcount
+from ladlang.toolkit.bitsets import copy, has, remove
+from ladlang.values.arrays import Flags, Ints, Words
+from ladlang_plugins.cover.cubes import Cubes, contains
+from ladlang_plugins.cover.oracle import ALLOWED, Oracle, find_stuck, verdict, verdict_for_all
+from ladlang_plugins.cover.splitting import FUEL, run_through
+
+
+class Scratch(NamedTuple):
+    trial: Words
+    trial_feeds: Flags
+    stuck: Words
+    possible: Flags
+    targets: Ints
+
+
+def expanded(
+    context: Context, oracle: Oracle, cubes: Cubes, random: np.random.Generator, keep_all: bool = False
+) -> Cubes:
+    """Grow the cubes in random order. One that has been swallowed is dropped, unless told to `keep_all`."""
+    grown = cubes.take(random.permutation(cubes.size))
+    targets = grown.take(slice(None))
+    words, outputs = cubes.literals.shape[1], cubes.feeds.shape[1]
+    (trial, stuck), (feeds, possible) = np.empty((2, words), np.uint64), np.empty((2, outputs), np.bool_)
+    scratch = Scratch(trial, feeds, stuck, possible, np.empty(cubes.size, np.int64))
+    is_wanted, order = np.ones(cubes.size, np.bool_), random.permutation(64 * words)
+    outputs_first = random.random(cubes.size) < 0.5
+
+    def advance(first: int, steps: int) -> int:
+        return _expand(
+            grown, targets, is_wanted, keep_all, order, outputs_first, oracle, scratch, first, steps
+        )
+
+    run_through(context, cubes.size, advance)
+    return grown.take(is_wanted)
+
+
+@helper
+def _distance(cube: Words, feeds: Flags, targets: Cubes, target: int) -> int:
+    """The literals to drop and the outputs to add so that the cube holds the target."""
+    distance = 0
+    for word in range(len(cube)):
+        distance += popcount(cube[word] & ~targets.literals[target, word])
+    for output in range(len(feeds)):
+        distance += int(targets.feeds[target, output] > feeds[output])
+    return distance
+
+
+@helper
+def _swallow(cube: Words, feeds: Flags, targets: Cubes, count: int, oracle: Oracle, scratch: Scratch) -> None:
+    """Take in every listed target that still fits, the nearest first."""
+    trial, trial_feeds, _, _, listed = scratch
+    radius = 0
+    while count > 0 and oracle.splitter.fuel[0] > FUEL // 2:
+        oracle.splitter.fuel[0] -= count
+        left, nearest = 0, 1 << 40
+        for at in range(count):
+            target = listed[at]
+            distance = _distance(cube, feeds, targets, target)
+            if distance > radius:
+                listed[at], listed[left] = listed[left], target
+                nearest = distance if distance < nearest else nearest
+                left += 1
+            elif distance > 0:
+                for word in range(len(cube)):
+                    trial[word] = cube[word] & targets.literals[target, word]
+                for output in range(len(feeds)):
+                    trial_feeds[output] = feeds[output] | targets.feeds[target, output]
+                if verdict_for_all(oracle, trial, trial_feeds) == ALLOWED:
+                    copy(cube, trial)
+                    for output in range(len(feeds)):
+                        feeds[output] = trial_feeds[output]
+        count, radius = left, nearest
+
+
+@kernel
+def _expand(
+    cubes: Cubes,
+    targets: Cubes,
+    is_wanted: Flags,
+    keep_all: bool,
+    order: Ints,
+    outputs_first: Flags,
+    oracle: Oracle,
+    scratch: Scratch,
+    row: int,
+    steps: int,
+) -> int:
+    trial, _, stuck, possible, listed = scratch
+    while row < len(is_wanted) and steps > 0:
+        cube, feeds = cubes.literals[row], cubes.feeds[row]
+        row += 1
+        if not is_wanted[row - 1]:
+            continue
+        oracle.splitter.fuel[0] = FUEL
+        find_stuck(oracle, cube, feeds, stuck, possible)
+        count = 0
+        for step in range(len(is_wanted) - 1):
+            target = row + step if row + step < len(is_wanted) else row + step - len(is_wanted)
+            if is_wanted[target] and contains(stuck, targets.literals[target]):
+                listed[count] = target
+                count += int(_distance(stuck, possible, targets, target) == 0)
+        _swallow(cube, feeds, targets, count, oracle, scratch)
+
+        for turn in range(2):
+            if outputs_first[row - 1] or turn == 1:
+                for output in range(len(feeds)):
+                    if possible[output] and not feeds[output]:
+                        feeds[output] = possible[output] = verdict(oracle, cube, output) == ALLOWED
+            for step in range(len(order) if turn == 0 else 0):
+                literal = order[(step + row) % len(order)]
+                if has(cube, literal) and not has(stuck, literal):
+                    copy(trial, cube)
+                    remove(trial, literal)
+                    if verdict_for_all(oracle, trial, feeds) == ALLOWED:
+                        remove(cube, literal)
+
+        # A cube that has grown may stand in for others, so it goes only if all of it is swallowed.
+        for at in range(0 if keep_all else count):
+            if _distance(cube, feeds, cubes, listed[at]) == 0:
+                is_wanted[listed[at]] = False
+        steps -= FUEL - oracle.splitter.fuel[0] + len(is_wanted)
+    return row

@@ -1,0 +1,65 @@
+"""Finding the cubes that meet a given one, 64 at a time."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import Context, helper
+from ladlang.control.words import ONE, ZERO, lowest_bit
+from ladlang.values.arrays import Indices, Words, pack, unpack, words_for
+from ladlang_plugins.cover.cubes import Cubes, meets, opposites
+
+BLOCK = 1024
+
+
+class Index(NamedTuple):
+    """Cubes in blocks, each with the least cube around it.
+
+    `admitted[block, literal]` marks the cubes that agree with a literal; the later rows mark those that
+    feed each output.
+    """
+
+    literals: Words
+    hulls: Words
+    admitted: Words
+    scratch: Words
+
+
+def index_of(context: Context, cubes: Cubes) -> Index:
+    words, outputs = cubes.literals.shape[1], cubes.feeds.shape[1]
+    blocks, length = -(-cubes.size // BLOCK), words_for(min(cubes.size, BLOCK))
+    hulls = np.empty((blocks, words), np.uint64)
+    admitted = np.zeros((blocks, 64 * words + outputs, length), np.uint64)
+    for block in range(blocks):
+        context.check()
+        literals, feeds = (each[block * BLOCK : (block + 1) * BLOCK] for each in cubes)
+        hulls[block] = np.bitwise_and.reduce(literals)
+        rows = pack(np.hstack([unpack(~opposites(literals), 64 * words), feeds]).T.copy())
+        admitted[block, :, : rows.shape[1]] = rows
+    return Index(cubes.literals, hulls, admitted, np.empty(length, np.uint64))
+
+
+@helper(inline=False)
+def gather(index: Index, cube: Words, output: int, members: Indices) -> int:
+    """List in `members` the cubes that feed the output and meet the cube. Return their number."""
+    _, hulls, admitted, found = index
+    count = 0
+    for block in range(len(hulls)):
+        if not meets(hulls[block], cube):
+            continue
+        for at in range(len(found)):
+            found[at] = admitted[block, 64 * len(cube) + output, at]
+        for word in range(len(cube)):
+            literals = cube[word] & ~hulls[block, word]
+            while literals != ZERO:
+                agreeing = admitted[block, 64 * word + lowest_bit(literals)]
+                literals &= literals - ONE
+                for at in range(len(found)):
+                    found[at] &= agreeing[at]
+        for at in range(len(found)):
+            rest = found[at]
+            while rest != ZERO:
+                members[count] = block * BLOCK + 64 * at + lowest_bit(rest)
+                rest &= rest - ONE
+                count += 1
+    return count

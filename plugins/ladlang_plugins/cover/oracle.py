@@ -1,0 +1,64 @@
+"""Whether a cube may be part of a cover, decided without a complement."""
+
+from typing import NamedTuple
+
+from ladlang.control import Context, helper
+from ladlang.control.words import ONE, ZERO
+from ladlang.values.arrays import Flags, Words
+from ladlang_plugins.cover.cubes import Cubes, opposites
+from ladlang_plugins.cover.index import Index, gather, index_of
+from ladlang_plugins.cover.problem import Problem
+from ladlang_plugins.cover.splitting import COVERED, UNKNOWN, Splitter, escape, splitter_for
+
+ALLOWED, REFUSED = COVERED, 0
+
+
+class Oracle(NamedTuple):
+    limits: Index
+    splitter: Splitter
+    lists_off: bool
+
+
+def oracle_for(context: Context, problem: Problem, cover: Cubes) -> Oracle:
+    # With the don't-cares, any cover spans what the set does, and a small one is quicker to search.
+    limits = (cover.joined(problem.excused) if problem.off is None else problem.limits).sorted()
+    return Oracle(index_of(context, limits), splitter_for(*limits.literals.shape), problem.off is not None)
+
+
+@helper(inline=False)
+def verdict(oracle: Oracle, cube: Words, output: int) -> int:
+    """`ALLOWED`, `REFUSED` or `UNKNOWN`."""
+    limits, splitter, lists_off = oracle
+    if splitter.fuel[0] < 0:
+        return UNKNOWN
+    count = gather(limits, cube, output, splitter.members)
+    splitter.fuel[0] -= 8 + count + len(limits.hulls) * len(cube)
+    if lists_off:
+        return REFUSED if count else ALLOWED
+    part = escape(limits.literals, splitter, cube, count)
+    return REFUSED if part >= 0 else part
+
+
+@helper(inline=False)
+def verdict_for_all(oracle: Oracle, cube: Words, feeds: Flags) -> int:
+    for output in range(len(feeds)):
+        if feeds[output] and (found := verdict(oracle, cube, output)) != ALLOWED:
+            return found
+    return ALLOWED
+
+
+@helper(inline=False)
+def find_stuck(oracle: Oracle, cube: Words, feeds: Flags, stuck: Words, possible: Flags) -> None:
+    """Mark the literals that every allowed cube around this one keeps, and the outputs that one may feed."""
+    for word in range(len(cube)):
+        literals = cube[word]
+        rest, stuck[word] = literals, ZERO
+        while rest != ZERO:
+            literal = rest & ~(rest - ONE)
+            rest ^= literal
+            cube[word] = literals ^ literal ^ opposites(literal)
+            if verdict_for_all(oracle, cube, feeds) == REFUSED:
+                stuck[word] |= literal
+        cube[word] = literals
+    for output in range(len(feeds)):
+        possible[output] = feeds[output] or verdict(oracle, cube, output) != REFUSED

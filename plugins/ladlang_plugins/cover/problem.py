@@ -1,0 +1,77 @@
+"""What a cover must hold and what it may, from a set and the options `dont_care` and `avoid`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from ladlang.control import Context
+from ladlang.toolkit.spans import Witness, shared_string
+from ladlang.values import LadError, PatternSet, aligned
+from ladlang_plugins.cover.cubes import Cubes, as_cubes
+from ladlang_plugins.cover.difference import without
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A cover holds `on` except for `free`. It stays out of `off` or, without one, inside `on` and `free`."""
+
+    on: PatternSet
+    free: PatternSet
+    off: PatternSet | None
+
+    @property
+    def width(self) -> int:
+        return self.on.width
+
+    @property
+    def outputs(self) -> int:
+        return self.on.outputs
+
+    @cached_property
+    def has_gaps(self) -> bool:
+        return bool(self.on.gaps.any())
+
+    @cached_property
+    def required(self) -> Cubes:
+        return as_cubes(self.on)
+
+    @cached_property
+    def excused(self) -> Cubes:
+        return as_cubes(self.free)
+
+    @cached_property
+    def limits(self) -> Cubes:
+        """The cubes to stay out of, or else the cubes to stay inside."""
+        return self.required.joined(self.excused) if self.off is None else as_cubes(self.off)
+
+
+def pose(
+    context: Context, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None
+) -> Problem:
+    if dont_care is not None and avoid is not None:
+        raise LadError(
+            "`dont_care` and `avoid` cannot both be given", "with `avoid`, every other string is don't-care"
+        )
+    given = dont_care if avoid is None else avoid
+    patterns, extra = aligned(patterns, PatternSet.empty() if given is None else given)
+    on = patterns.take(patterns.feeds.any(axis=1))
+    free, off = patterns.free or PatternSet.empty(on.width, on.outputs), patterns.forbidden
+    if extra.free:
+        extra = without(context, extra.on, extra.free)
+    if dont_care is not None:
+        return Problem(on, free.joined(extra), None if off is None else without(context, off, extra))
+    if avoid is None:
+        return Problem(on, free, off)
+    witness = shared_string(context, on, extra)
+    if witness and free:
+        on = without(context, on, free)
+        witness = shared_string(context, on, extra)
+    if witness:
+        raise LadError(f"`avoid` overlaps the set to cover: both hold {described(witness, on)}")
+    return Problem(on, free, extra.joined(off))
+
+
+def described(witness: Witness, patterns: PatternSet) -> str:
+    if patterns.outputs == 1:
+        return witness.string
+    names = patterns.output_names or range(patterns.outputs)
+    return f"{witness.string} for output {names[witness.output]}"

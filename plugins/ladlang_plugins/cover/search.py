@@ -1,0 +1,57 @@
+"""Local search for sets with too many primes to list.
+
+A round shrinks the cover's cubes and grows them again in new directions, which never adds one. Every few
+rounds, set cover picks the fewest among all the primes that have been met lately.
+"""
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.toolkit.setcover import minimum_cover
+from ladlang_plugins.cover.best import Best
+from ladlang_plugins.cover.cubes import Cubes
+from ladlang_plugins.cover.expansion import expanded
+from ladlang_plugins.cover.oracle import oracle_for
+from ladlang_plugins.cover.problem import Problem
+from ladlang_plugins.cover.shrinking import shrunk
+from ladlang_plugins.cover.table import Table
+from ladlang_plugins.cover.witnesses import lower_bound
+
+ROUNDS_PER_POOL = 4
+POOL_EFFORT = 1 << 25
+PATIENCE = 8
+
+
+def local_search(context: Context, problem: Problem, best: Best, seed: int, patience: int = PATIENCE) -> None:
+    """Improve the best cover until it is proved, or `patience` pools in a row bring nothing."""
+    random = np.random.default_rng(seed)
+    cover = expanded(context, oracle_for(context, problem, best.cover), best.cover, random)
+    best.improve(cover)
+    idle = 0
+    while not best.is_proved:
+        before, pool = cover.size, [cover]
+        for _ in range(ROUNDS_PER_POOL):
+            oracle = oracle_for(context, problem, cover)
+            cover = expanded(context, oracle, shrunk(context, problem, cover, random), random)
+            best.improve(cover)
+            pool.append(cover)
+        best.improve(bound=lower_bound(context, problem, cover, random))
+        if best.is_proved or not patience:
+            return
+        cores = shrunk(context, problem, cover, random, in_turn=False)
+        pool.append(expanded(context, oracle, cores, random, keep_all=True))
+        cover = _fewest_among(context, problem, cover, pool, int(random.integers(1 << 30)))
+        best.improve(cover)
+        idle = 0 if cover.size < before else idle + 1
+        if idle == patience:
+            return
+
+
+def _fewest_among(context: Context, problem: Problem, cover: Cubes, pool: list[Cubes], seed: int) -> Cubes:
+    cover = cover.distinct()
+    candidates = cover.joined(*pool).distinct()
+    table = Table(context, problem, candidates)
+    if not table.complete(POOL_EFFORT):
+        return cover
+    found = minimum_cover(context, table.set_cover, start=np.arange(cover.size), seed=seed, prove=False)
+    return candidates.take(found.columns)

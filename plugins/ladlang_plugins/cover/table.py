@@ -1,0 +1,173 @@
+"""The covering table, found without expanding anything.
+
+A column is a candidate pattern, and a row lists the candidates that hold some required string. A row that
+includes an earlier row adds nothing, so the search leaves a region as soon as its row would.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import Context, Stopped, helper, kernel, slices
+from ladlang.toolkit.bitsets import copy
+from ladlang.toolkit.setcover import SetCover
+from ladlang.values.arrays import Flags, Indices, Ints
+from ladlang_plugins.cover.cubes import Cubes
+from ladlang_plugins.cover.index import Index, gather, index_of
+from ladlang_plugins.cover.problem import Problem
+from ladlang_plugins.cover.splitting import COVERED, Splitter, sift, split, splitter_for
+
+NO_ROW = -1
+NEXT_PAIR, TOP, HELD, ROWS = range(4)
+
+
+class Rows(NamedTuple):
+    """The rows so far. Each watches one of its columns that is not held, and is linked in that one's list."""
+
+    starts: Ints
+    columns: Indices
+    first_watcher: Ints
+    next_watcher: Ints
+
+
+class Held(NamedTuple):
+    """The columns that contain the current region, and how many of them each waiting region inherits."""
+
+    columns: Indices
+    flags: Flags
+    inherited: Ints
+
+
+class Table:
+    """Rows for a fixed list of candidates, which together cover the problem."""
+
+    def __init__(self, context: Context, problem: Problem, candidates: Cubes) -> None:
+        self._context, self._required, self._count = context, problem.required, candidates.size
+        cubes = candidates.joined(problem.excused)
+        self._index = index_of(context, cubes)
+        self._splitter = splitter_for(cubes.size, cubes.literals.shape[1])
+        self._splitter.blocking[: self._count] = False
+        self._has_gaps = problem.has_gaps
+        watchers = np.full(self._count, NO_ROW)
+        self._rows = Rows(np.zeros(1024, np.int64), np.empty(0, np.int32), watchers, np.empty(1024, np.int64))
+        self._row_count = 0
+
+    @property
+    def set_cover(self) -> SetCover:
+        starts = self._rows.starts[: self._row_count + 1]
+        return SetCover(starts.copy(), self._rows.columns[: starts[-1]].copy(), self._count)
+
+    def complete(self, effort: float = np.inf) -> bool:
+        """Add every row that matters, unless that takes more steps than `effort`. Say whether it did."""
+        # One short row from each pattern first: they cut off most of the full search.
+        if self._has_gaps and not self._search(self._splitter, True, effort):
+            return False
+        return self._search(self._splitter, False, effort)
+
+    def add_missed_by(self, chosen: Indices | Ints) -> bool:
+        """Add a row for each pattern that the chosen columns leave partly uncovered. Say whether any is."""
+        blocking, before = self._splitter.blocking.copy(), self._row_count
+        blocking[chosen] = True
+        self._search(self._splitter._replace(blocking=blocking), True, np.inf)
+        return self._row_count > before
+
+    def _search(self, splitter: Splitter, one_each: bool, effort: float) -> bool:
+        held = Held(np.empty(self._count, np.int32), np.zeros(self._count, np.bool_), splitter.sizes.copy())
+        state = np.array([0, -1, 0, self._row_count])
+        for steps in slices(self._context, 1 << 14):
+            self._make_room()
+            steps = int(min(steps, effort))
+            effort -= _add_rows(
+                self._required, self._index, splitter, held, self._rows, state, one_each, steps
+            )
+            self._row_count = int(state[ROWS])
+            is_done = state[TOP] < 0 and state[NEXT_PAIR] == self._required.feeds.size
+            if is_done or effort <= 0:
+                break
+        return bool(is_done)
+
+    def _make_room(self) -> None:
+        starts, columns, first_watcher, next_watcher = self._rows
+        if self._row_count + 1 >= len(starts):
+            starts, next_watcher = (np.pad(each, (0, 3 * len(each))) for each in (starts, next_watcher))
+        if (needed := starts[self._row_count] + self._count) > len(columns):
+            if needed > 1 << 24 and 32 * needed > self._context.machine.memory:
+                self._context.note("the covering table outgrew the memory")
+                raise Stopped
+            columns = np.pad(columns, (0, needed + (1 << 14)))
+        self._rows = Rows(starts, columns, first_watcher, next_watcher)
+
+
+@helper
+def _includes_a_row(rows: Rows, is_held: Flags, column: int) -> bool:
+    """Move the rows that watch a newly held column on to others. Say whether one has no other left."""
+    starts, columns, first_watcher, next_watcher = rows
+    while first_watcher[column] != NO_ROW:
+        row = first_watcher[column]
+        at = starts[row + 1] - 1
+        while at >= starts[row] and is_held[columns[at]]:
+            at -= 1
+        if at < starts[row]:
+            return True
+        first_watcher[column] = next_watcher[row]
+        next_watcher[row], first_watcher[columns[at]] = first_watcher[columns[at]], row
+    return False
+
+
+@kernel
+def _add_rows(
+    required: Cubes,
+    index: Index,
+    splitter: Splitter,
+    held: Held,
+    rows: Rows,
+    state: Ints,
+    one_each: bool,
+    steps: int,
+) -> int:
+    """Search each pair of a required cube and an output, while steps and room last. Return the steps taken."""
+    pair, top, count, row = state[NEXT_PAIR], state[TOP], state[HELD], state[ROWS]
+    outputs, taken = required.feeds.shape[1], 0
+    while taken < steps and row + 1 < len(rows.starts):
+        if rows.starts[row] + len(held.columns) > len(rows.columns):
+            break
+        if top < 0:
+            if pair == required.feeds.size:
+                break
+            cube, output = required.literals[pair // outputs], pair % outputs
+            if required.feeds[pair // outputs, output]:
+                top, held.inherited[0] = 0, 0
+                copy(splitter.regions[0], cube)
+                splitter.sizes[0] = gather(index, cube, output, splitter.members)
+                taken += len(index.hulls)
+            pair += 1
+            continue
+        while count > held.inherited[top]:
+            count -= 1
+            held.flags[held.columns[count]] = False
+        taken += 8 + splitter.sizes[top]
+        cutting, end = sift(index.literals, splitter, top)
+        is_settled = cutting == COVERED
+        if not is_settled:
+            for at in range(cutting, end):
+                held.columns[count], held.flags[splitter.members[at]] = splitter.members[at], True
+                count += 1
+            for at in range(cutting, end):
+                is_settled = is_settled or _includes_a_row(rows, held.flags, splitter.members[at])
+        if is_settled:
+            top -= 1
+        elif cutting > 0:
+            held.inherited[top] = held.inherited[top + 1] = count
+            top = split(index.literals, splitter, top, cutting)
+        else:
+            for at in range(count):
+                rows.columns[rows.starts[row] + at] = held.columns[at]
+            rows.starts[row + 1] = rows.starts[row] + count
+            last = held.columns[count - 1]
+            rows.next_watcher[row], rows.first_watcher[last] = rows.first_watcher[last], row
+            splitter.blocking[last] |= count == 1
+            row, top = row + 1, top - 1
+            while top >= 0 and (one_each or held.inherited[top] == count):
+                top -= 1
+    state[NEXT_PAIR], state[TOP], state[HELD], state[ROWS] = pair, top, count, row
+    return int(taken)
