@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from ladlang import Session
 from ladlang.control import Context, Machine, kernels
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
@@ -17,6 +18,18 @@ def machine():
 @pytest.fixture
 def context(machine):
     return Context(machine)
+
+
+@pytest.fixture(scope="session")
+def warm_session():
+    with Session(jobs=2) as session:
+        yield session
+
+
+@pytest.fixture
+def session(warm_session):
+    warm_session.values.clear()
+    return warm_session
 
 
 @pytest.fixture(params=["python", "compiled"])

@@ -12,6 +12,10 @@ class Stopped(Exception):
     """Time, memory or Ctrl-C ended the work. The runtime answers with the last offer."""
 
 
+class WorkerFailed(Exception):
+    """A function raised in a solver worker, or the worker died."""
+
+
 class Context:
     """An algorithm's deadline, its way to report, and its way to other queries."""
 

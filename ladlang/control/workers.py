@@ -13,13 +13,9 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
-from ladlang.control.context import Context
+from ladlang.control.context import Context, WorkerFailed
 
 POLL_SECONDS = 0.02
-
-
-class WorkerFailed(Exception):
-    """The function raised in the worker, or the worker died."""
 
 
 class _Worker:

@@ -39,7 +39,8 @@ class Query:
     Its algorithms return an `Answer` with the `fields`, of which `main` stands for the whole; or, if
     the query `returns` a type, a plain value of that type. `check` also gets that `answer`, and raises
     `WrongAnswer` unless it is valid. `fallback` gives the answer when an algorithm is stopped before it
-    has offered one; without it, every field is then null.
+    has offered one; without it, every field is then null. If it `enumerates`, a stopped answer is only
+    part of a list, and whatever is computed from it is `stopped` too.
     """
 
     name: str
@@ -51,6 +52,7 @@ class Query:
     returns: Type | None = None
     check: Function | None = None
     fallback: Function | None = None
+    enumerates: bool = False
     details: str = ""
     example: str = ""
 

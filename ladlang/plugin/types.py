@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.values import Duration, LadError, PatternSet, Result
+from ladlang.values import Duration, LadError, PatternSet, Result, suggest
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,20 @@ class Type:
 
     def with_fields(self, *fields: Field) -> None:
         self.fields.update({each.name: each for each in fields})
+
+    def field_type(self, name: str) -> "Type":
+        """The type of a field. A result also lends the fields of its main value."""
+        fields = {**(self.main.fields if self.main else {}), **self.fields}
+        if name in fields:
+            return fields[name].type
+        if (
+            self is ANY
+            or self.alternatives
+            or Mapping in self.classes
+            or (self.main and self.main.alternatives)
+        ):
+            return ANY
+        raise LadError(f"{self.name} has no field `{name}`", suggest(name, fields, "fields"))
 
     def may_take(self, given: "Type") -> bool:
         """Whether a value of the given type can be one of this type. Only running can tell for sure."""

@@ -27,13 +27,27 @@ def unpack(words: Words, bits: int) -> Flags:
     return np.unpackbits(octets, axis=1, count=bits, bitorder="little").view(np.bool_)
 
 
+def ranked_rows(rows: Words) -> tuple[Ints, Flags]:
+    """An order that sorts the rows, and which rows in that order differ from the one before."""
+    varying = rows[:, (rows != rows[:1]).any(axis=0)]
+    if varying.shape[1] == 1:
+        order = np.argsort(varying[:, 0])
+    else:
+        order = np.lexsort(varying.T[::-1]) if varying.size else np.arange(len(rows))
+    ranked = varying[order]
+    is_new = np.ones(len(rows), np.bool_)
+    is_new[1:] = (ranked[1:] != ranked[:-1]).any(axis=1)
+    return order, is_new
+
+
 def first_of_each(rows: Words) -> Ints:
     """The indices, in order, of the rows that repeat no earlier one."""
-    varying = rows[:, (rows != rows[:1]).any(axis=0)]
-    if not varying.size:
-        return np.arange(min(1, len(rows)))
-    order = np.lexsort(varying.T)
-    ranked = varying[order]
-    is_first = np.ones(len(rows), np.bool_)
-    is_first[order[1:]] = (ranked[1:] != ranked[:-1]).any(axis=1)
-    return np.flatnonzero(is_first)
+    # Sorting one digest a row is much quicker than sorting rows, and mostly shows that none repeats.
+    digests = np.zeros(len(rows), np.uint64)
+    for column in rows.T[:16]:
+        digests = (digests ^ digests >> np.uint64(29) ^ column) * np.uint64(0x9E3779B97F4A7C15)
+    digests.sort()
+    if (digests[1:] != digests[:-1]).all():
+        return np.arange(len(rows))
+    order, is_new = ranked_rows(rows)
+    return np.sort(np.minimum.reduceat(order, np.flatnonzero(is_new)))

@@ -1,6 +1,7 @@
 """What went wrong and where, as data."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 
@@ -69,6 +70,11 @@ class LadError(Exception):
         self.diagnostics = [replace(each, span=each.span or span) for each in self.diagnostics]
         return self
 
+    def about(self, file: str) -> "LadError":
+        """Name the data file that this error was found in."""
+        self.diagnostics = [replace(each, reason=f"{file}: {each.reason}") for each in self.diagnostics]
+        return self
+
     def __str__(self) -> str:
         return "\n\n".join(map(str, self.diagnostics))
 
@@ -77,13 +83,23 @@ class AssertionFailed(LadError):
     """An `assert` did not hold."""
 
 
-def suggest(name: str, known: Iterable[str], kind: str = "names") -> str | None:
+@contextmanager
+def located(span: Span) -> Iterator[None]:
+    """Give this place to any error that has none yet."""
+    try:
+        yield
+    except LadError as error:
+        error.at(span)
+        raise
+
+
+def suggest(name: str, known: Iterable[str], kind: str = "names", listing: bool = True) -> str | None:
     """A hint with the known name nearest to `name`, or with them all if they are few."""
     import difflib
 
     by_folded = {each.casefold(): each for each in known}
     if nearest := difflib.get_close_matches(name.casefold(), by_folded, n=1):
         return f"did you mean `{by_folded[nearest[0]]}`?"
-    if 0 < len(by_folded) <= 16:
+    if listing and 0 < len(by_folded) <= 16:
         return f"the {kind} are " + ", ".join(f"`{each}`" for each in by_folded.values())
     return None

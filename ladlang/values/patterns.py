@@ -42,9 +42,9 @@ class PatternSet:
         return PatternSet(width, np.ascontiguousarray(zeros), np.ascontiguousarray(ones), feeds)
 
     @staticmethod
-    def from_strings(width: int, ones: Words) -> "PatternSet":
+    def from_strings(width: int, ones: Words, feeds: Flags | None = None) -> "PatternSet":
         """The gapless patterns with these ones."""
-        return PatternSet.from_words(width, pack(np.ones((1, width), np.bool_)) & ~ones, ones)
+        return PatternSet.from_words(width, pack(np.ones((1, width), np.bool_)) & ~ones, ones, feeds)
 
     @staticmethod
     def from_symbols(symbols: NDArray[np.uint8], feeds: Flags | None = None) -> "PatternSet":

@@ -36,6 +36,8 @@ class Result:
     main: str | None = None
     notes: tuple[str, ...] = ()
     record: Record | None = None
+    partial: bool = False
+    """It is a list that was cut short, or was computed from one."""
 
     def __getattr__(self, name: str) -> Any:
         fields = vars(self).get("fields", {})

@@ -1,0 +1,1 @@
+"""Times ladlang beside its peers: `python -m benchmarks [SUITE ...]`."""

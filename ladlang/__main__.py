@@ -1,0 +1,3 @@
+from ladlang.front.cli import main
+
+main()

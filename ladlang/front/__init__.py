@@ -1,0 +1,1 @@
+"""What people use: the command line and its output."""

@@ -1,0 +1,66 @@
+"""`lad help` and `lad plugins`, written from the declarations."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from ladlang.front.output import columns
+from ladlang.planner import Catalog
+from ladlang.planner.signatures import usage
+from ladlang.plugin import Option, Query
+from ladlang.values.display import brief
+
+Section = tuple[str, list[list[str]]]
+
+
+def overview(catalog: Catalog) -> Iterator[str]:
+    yield "NAME argument, argument  [with option = value, ...]  [using ALGORITHM]  [within DURATION]"
+    yield ""
+    yield from columns([[usage(query), query.summary] for _, query in sorted(catalog.queries.items())])
+    yield ""
+    yield "`lad help QUERY` describes one."
+
+
+def sections(catalog: Catalog, query: Query) -> list[Section]:
+    """The tables that describe a query."""
+    algorithms = catalog.algorithms(query.name)
+    tables = [
+        ("Arguments", [[each.name.upper(), each.type.name, each.help] for each in query.arguments]),
+        ("Options", _options(query.options)),
+        ("Fields", [[each.name, each.type.name, each.help] for each in query.fields]),
+        ("Algorithms", [[each.name, each.summary] for each in algorithms if each.summary]),
+        *((f"Options of `using {each.name}`", _options(each.options)) for each in algorithms),
+    ]
+    if query.name == "load":
+        tables.append(
+            ("Formats", [[f.name, " ".join(f.endings), f.summary] for f in catalog.formats.values()])
+        )
+    return [(title, rows) for title, rows in tables if rows]
+
+
+def _options(options: Sequence[Option]) -> list[list[str]]:
+    return [
+        [each.name + f" = {brief(each.default)}" * (each.default is not None), each.type.name, each.help]
+        for each in options
+    ]
+
+
+def describe(catalog: Catalog, name: str) -> Iterator[str]:
+    query = catalog.query(name)
+    yield f"{usage(query)}: {query.summary}"
+    if query.details:
+        yield ""
+        yield from textwrap.wrap(" ".join(query.details.split()), 100)
+    for title, rows in sections(catalog, query):
+        yield f"\n{title}"
+        described = [[row[0], f"{row[2]} ({row[1]})".strip() if len(row) > 2 else row[1]] for row in rows]
+        yield from (f"  {line}" for line in columns(described))
+    if query.example:
+        yield "\nExample"
+        yield textwrap.indent(textwrap.dedent(query.example).strip(), "  ")
+
+
+def plugins(catalog: Catalog) -> Iterator[str]:
+    for report in catalog.plugins:
+        yield report.name + f" ({report.package})" * bool(report.package)
+        yield from (f"  {kind}: {', '.join(names)}" for kind, names in report.provides.items())
+        yield from (f"  problem: {problem}" for problem in report.problems)

@@ -1,0 +1,142 @@
+"""Everything that the installed plugins declare."""
+
+import logging
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import PurePath
+from typing import Any
+
+import pluggy
+
+from ladlang.plugin import Algorithm, Argument, Format, Option, Query, hooks
+from ladlang.plugin.types import ANY, TEXT
+from ladlang.values import LadError, suggest
+
+_log = logging.getLogger("ladlang")
+
+FORMAT = Option("format", TEXT, None, "the file's format, where its ending does not tell")
+
+
+@dataclass
+class PluginReport:
+    """What a plugin brought, and what was wrong with it."""
+
+    name: str
+    package: str
+    provides: dict[str, list[str]] = field(default_factory=dict)
+    problems: list[str] = field(default_factory=list)
+
+
+class Catalog:
+    """A plugin that fails or clashes is reported by name, and the rest still work."""
+
+    def __init__(self, extra_plugins: Iterable[object] = ()) -> None:
+        self.queries: dict[str, Query] = {}
+        self.formats: dict[str, Format] = {}
+        self.plugins: list[PluginReport] = []
+        self._algorithms: dict[str, dict[str, Algorithm]] = {}
+        self._owners: dict[str, str] = {"query `load`": "ladlang"}
+        self.manager = pluggy.PluginManager("ladlang")
+        self.manager.add_hookspecs(hooks)
+        # Ours come first, so that they win any clash.
+        installed = [(each.dist.name if each.dist else "", each) for each in entry_points(group="ladlang")]
+        for package, entry in sorted(
+            installed, key=lambda each: (each[0] != "ladlang", each[0], each[1].name)
+        ):
+            self._add(PluginReport(entry.name, package), entry.load)
+        for plugin in extra_plugins:
+            self._add(
+                PluginReport(self.manager.get_canonical_name(plugin), ""), partial(lambda it: it, plugin)
+            )
+        self.queries["load"] = self._load_query()
+
+    def _add(self, report: PluginReport, load: Callable[[], object]) -> None:
+        self.plugins.append(report)
+        try:
+            plugin = load()
+            self.manager.register(plugin, f"{report.package}:{report.name}")
+            self.manager.check_pending()
+            queries, algorithms, formats = (
+                self._declared(plugin, f"ladlang_{kind}", expected)
+                for kind, expected in (("queries", Query), ("algorithms", Algorithm), ("formats", Format))
+            )
+        except (Exception, SystemExit) as error:
+            if self.manager.has_plugin(f"{report.package}:{report.name}"):
+                self.manager.unregister(name=f"{report.package}:{report.name}")
+            self._complain(report, f"failed to load: {type(error).__name__}: {error}")
+            return
+        for query in queries:
+            if self._claim(report, "query", query.name):
+                self.queries[query.name] = query
+        for algorithm in algorithms:
+            if self._claim(report, "algorithm", f"{algorithm.query} using {algorithm.name}"):
+                self._algorithms.setdefault(algorithm.query, {})[algorithm.name] = algorithm
+        for each in formats:
+            if self._claim(report, "format", each.name):
+                self.formats[each.name] = each
+
+    def _declared(self, plugin: object, hook: str, expected: type) -> list[Any]:
+        others = self.manager.get_plugins() - {plugin}
+        declared = [each for some in self.manager.subset_hook_caller(hook, others)() for each in some]
+        if not all(isinstance(each, expected) for each in declared):
+            raise TypeError(f"{hook} must give {expected.__name__} objects")
+        return declared
+
+    def _claim(self, report: PluginReport, kind: str, name: str) -> bool:
+        key = f"{kind} `{name}`"
+        if key in self._owners:
+            self._complain(report, f"clashes with `{self._owners[key]}` on the {key}, which is left out")
+            return False
+        self._owners[key] = report.name
+        report.provides.setdefault(kind, []).append(name)
+        return True
+
+    def _complain(self, report: PluginReport, problem: str) -> None:
+        report.problems.append(problem)
+        _log.warning("the plugin `%s` %s", report.name, problem)
+
+    def _load_query(self) -> Query:
+        options = {option.name: option for each in self.formats.values() for option in each.options}
+        return Query(
+            "load",
+            "Read a file",
+            [Argument("path", TEXT, 'relative to the program\'s file; "-" is standard input')],
+            [FORMAT, *options.values()],
+            returns=ANY,
+            details="The file's ending picks its format.",
+        )
+
+    def query(self, name: str) -> Query:
+        if name not in self.queries:
+            hint = suggest(name, self.queries, "queries") or "`lad help` lists the queries"
+            raise LadError(f"there is no query `{name}`", hint)
+        return self.queries[name]
+
+    def algorithms(self, query: str) -> list[Algorithm]:
+        """A query's algorithms, best first."""
+        known = self._algorithms.get(query, {}).values()
+        return sorted(known, key=lambda each: math.inf if each.rank is None else each.rank)
+
+    def algorithm(self, query: str, name: str) -> Algorithm:
+        known = self._algorithms.get(query, {})
+        if name not in known:
+            raise LadError(f"`{query}` has no algorithm `{name}`", suggest(name, known, "algorithms"))
+        return known[name]
+
+    def plugin_of(self, algorithm: Algorithm) -> str:
+        return self._owners[f"algorithm `{algorithm.query} using {algorithm.name}`"]
+
+    def format(self, path: str, name: str | None) -> Format:
+        """The format with this name, or else the one for the path's ending."""
+        if name is not None:
+            if name not in self.formats:
+                raise LadError(f"there is no format `{name}`", suggest(name, self.formats, "formats"))
+            return self.formats[name]
+        for known in self.formats.values():
+            if PurePath(path).suffix.lower() in known.endings:
+                return known
+        names = ", ".join(f'"{each}"' for each in self.formats)
+        raise LadError(f"cannot tell the format of `{path}`", f"add `with format = ` and one of {names}")

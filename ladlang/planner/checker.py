@@ -1,0 +1,73 @@
+"""Checks a whole program's names, types and options before anything runs. It opens no data."""
+
+from collections.abc import Mapping
+
+from ladlang.planner.catalog import FORMAT, Catalog
+from ladlang.planner.expressions import Typer, constant
+from ladlang.planner.plan import Plan
+from ladlang.plugin.types import ANY, BOOLEAN, PATTERNS, TEXT, Type
+from ladlang.syntax import tree
+from ladlang.values import Diagnostic, LadError, suggest
+
+DECLARED_TYPES = {"patterns": PATTERNS}
+MAX_DIAGNOSTICS = 20
+
+
+class Checker:
+    def __init__(self, catalog: Catalog, variables: Mapping[str, Type]) -> None:
+        self.catalog = catalog
+        self.variables = dict(variables)
+        self.typer = Typer(catalog, self.variables)
+
+    def check(self, statements: list[tree.Statement]) -> Plan:
+        """The plan, or one `LadError` with the first mistake of each statement."""
+        diagnostics: list[Diagnostic] = []
+        for statement in statements:
+            try:
+                self._statement(statement)
+            except LadError as error:
+                diagnostics += error.at(statement.span).diagnostics
+                if isinstance(statement, tree.Binding):
+                    self.variables[statement.name.text] = ANY
+                if len(diagnostics) >= MAX_DIAGNOSTICS:
+                    break
+        if diagnostics:
+            together = LadError(diagnostics[0].reason)
+            together.diagnostics = diagnostics
+            raise together
+        return Plan(statements)
+
+    def _statement(self, statement: tree.Statement) -> None:
+        match statement:
+            case tree.Binding(keyword=keyword) if keyword in DECLARED_TYPES:
+                self.typer.expect(statement.value, DECLARED_TYPES[keyword])
+                self.variables[statement.name.text] = DECLARED_TYPES[keyword]
+            case tree.Binding():
+                self.variables[statement.name.text] = self.typer.infer(statement.value)
+            case tree.Assert():
+                self.typer.expect(statement.value, BOOLEAN)
+            case tree.Save():
+                self._save(statement)
+            case _:
+                self.typer.infer(statement.value)
+
+    def _save(self, save: tree.Save) -> None:
+        saved = self.typer.infer(save.value)
+        self.typer.expect(save.path, TEXT)
+        for setting in save.options:
+            if setting.name.text != FORMAT.name:
+                hint = suggest(setting.name.text, [FORMAT.name], "options")
+                raise LadError(f"`save` has no option `{setting.name.text}`", hint, setting.name.span)
+            self.typer.expect(setting.value, TEXT)
+        if constant(save.path) == "-" and not save.options:
+            return
+        if file_format := self.typer.known_format(save.path, save.options):
+            if file_format.saves is None:
+                raise LadError(
+                    f"the format `{file_format.name}` can be loaded, but not saved", span=save.path.span
+                )
+            if not file_format.saves.may_take(saved):
+                reason = (
+                    f"a `{file_format.name}` file holds {file_format.saves.name}, but this is {saved.name}"
+                )
+                raise LadError(reason, span=save.value.span)

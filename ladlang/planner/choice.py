@@ -1,0 +1,67 @@
+"""Picks the algorithm for a query, and keeps the reasons."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ladlang.planner.catalog import Catalog
+from ladlang.plugin import Algorithm, Query
+from ladlang.plugin.declarations import call
+from ladlang.values import LadError, Record
+
+
+@dataclass(frozen=True)
+class Choice:
+    algorithm: Algorithm
+    passed_over: dict[str, str]
+    provisional: bool
+    """The input does not exist yet, and the algorithm may still decline it."""
+
+
+def inputs_of(query: Query, algorithm: Algorithm, request: Record) -> dict[str, Any]:
+    """Every argument and option by name, with the defaults filled in."""
+    defaults = {each.name: each.default for each in (*query.options, *algorithm.options)}
+    arguments = {each.name: value for each, value in zip(query.arguments, request.arguments, strict=True)}
+    return {**defaults, **request.options, **arguments}
+
+
+def choose(catalog: Catalog, request: Record, extras: Mapping[str, Any] | None) -> Choice:
+    """The best-ranked algorithm that accepts. Without `extras` (the context) the input is not yet known."""
+    query = catalog.query(request.query)
+    chosen: Algorithm | None = None
+    passed_over: dict[str, str] = {}
+    for algorithm in catalog.algorithms(query.name):
+        if request.using not in (None, algorithm.name):
+            passed_over[algorithm.name] = f"the program asks for `{request.using}`"
+        elif chosen is not None:
+            passed_over[algorithm.name] = (
+                "unranked" if algorithm.rank is None else f"ranks below `{chosen.name}`"
+            )
+        elif reason := _objection(query, algorithm, request, extras):
+            passed_over[algorithm.name] = reason
+        else:
+            chosen = algorithm
+    if chosen is not None:
+        return Choice(chosen, passed_over, provisional=extras is None and chosen.declines is not None)
+    if request.using:
+        reason = f"`{request.using}` cannot run this `{query.name}`: {passed_over[request.using]}"
+        raise LadError(reason, "leave out `using`, and the planner picks an algorithm")
+    reasons = "; ".join(f"`{name}`: {reason}" for name, reason in passed_over.items())
+    raise LadError(f"no algorithm can run this `{query.name}` ({reasons or 'none is installed'})")
+
+
+def _objection(
+    query: Query, algorithm: Algorithm, request: Record, extras: Mapping[str, Any] | None
+) -> str | None:
+    known = {each.name for each in (*query.options, *algorithm.options)}
+    if foreign := [name for name in request.options if name not in known]:
+        return f"it has no option `{foreign[0]}`"
+    if algorithm.declines is None or extras is None:
+        return None
+    try:
+        reason: str | None = call(algorithm.declines, {**inputs_of(query, algorithm, request), **extras})
+    except LadError:
+        raise
+    except Exception as error:
+        return f"it failed to look at the input ({type(error).__name__}: {error})"
+    return reason

@@ -1,0 +1,174 @@
+"""The types of expressions."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ladlang.planner.catalog import FORMAT, Catalog
+from ladlang.planner.signatures import (
+    OPERATOR_QUERIES,
+    check_arity,
+    check_readable,
+    find_option,
+    result_type,
+    usage,
+)
+from ladlang.plugin import Format
+from ladlang.plugin.types import ANY, BOOLEAN, DURATION, LIST, NUMBER, PATTERNS, TEXT, Type, list_of, type_of
+from ladlang.syntax import tree
+from ladlang.syntax.tree import Node
+from ladlang.values import LadError, suggest
+from ladlang.values.diagnostic import located
+
+_FOREIGN_CONSTANTS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "None": "null"}
+
+
+def constant(node: Node) -> Any:
+    """The value of a literal or of a list of literals, else None."""
+    if isinstance(node, tree.Items):
+        items = [constant(each) for each in node.items]
+        return None if any(each is None for each in items) else items
+    return node.value if isinstance(node, tree.Literal) else None
+
+
+class Typer:
+    def __init__(self, catalog: Catalog, variables: Mapping[str, Type]) -> None:
+        self.catalog = catalog
+        self.variables = variables
+
+    def expect(self, node: Node, wanted: Type) -> None:
+        with located(node.span):
+            if wanted.may_take(TEXT) and wanted is not ANY and self._is_unknown_name(node):
+                raise self._unknown_name(node.span.text, f'text goes in quotes: "{node.span.text}"')
+            given = self.infer(node)
+            if not wanted.may_take(given):
+                raise LadError(
+                    f"expected {wanted.name}, but this is {given.name}", _type_hint(node, wanted, given)
+                )
+            if (value := constant(node)) is not None:
+                wanted.convert(value)
+
+    def infer(self, node: Node) -> Type:
+        with located(node.span):
+            match node:
+                case tree.Literal():
+                    return ANY if node.value is None else type_of(node.value)
+                case tree.Name():
+                    if node.name not in self.variables:
+                        raise self._unknown_name(node.name)
+                    return self.variables[node.name]
+                case tree.Items():
+                    kinds = {self.infer(each) for each in node.items}
+                    return list_of(kinds.pop()) if len(kinds) == 1 else LIST
+                case tree.Access():
+                    with located(node.field.span):
+                        return self.infer(node.subject).field_type(node.field.text)
+                case tree.Unary():
+                    return self._operation(node.operator, [node.operand])
+                case tree.Operation():
+                    return self._operation(node.operator, node.operands)
+                case tree.Comparison():
+                    return self._comparison(node)
+                case tree.IsMissing():
+                    self.infer(node.operand)
+                    return BOOLEAN
+                case tree.Call():
+                    return self._call(node)
+            raise LadError("a column can be named only in a condition")
+
+    def _is_unknown_name(self, node: Node) -> bool:
+        return isinstance(node, tree.Name) and node.name not in self.variables
+
+    def _unknown_name(self, name: str, otherwise: str | None = None) -> LadError:
+        if name in self.catalog.queries:
+            return LadError(
+                f"`{name}` is a query, not a variable", f"write `{usage(self.catalog.queries[name])}`"
+            )
+        hint = (
+            suggest(name, self.variables, listing=False) or otherwise or f"bind it first: `let {name} = ...`"
+        )
+        if name in _FOREIGN_CONSTANTS:
+            hint = f"write `{_FOREIGN_CONSTANTS[name]}`"
+        return LadError(f"`{name}` is not defined", hint)
+
+    def _operation(self, operator: str, operands: Sequence[Node]) -> Type:
+        wanted = (
+            BOOLEAN
+            if operator in ("and", "or", "not")
+            else PATTERNS
+            if operator in OPERATOR_QUERIES
+            else NUMBER
+        )
+        if operator == "*":
+            first = self.infer(operands[0])
+            wanted = ANY if first is ANY else NUMBER if NUMBER.may_take(first) else PATTERNS
+            operands = operands[1:] if wanted.may_take(first) else operands
+        for operand in operands:
+            self.expect(operand, wanted)
+        return wanted
+
+    def _comparison(self, node: tree.Comparison) -> Type:
+        kinds = [each.main or each for each in map(self.infer, node.operands)]
+        for operator, left, right in zip(node.operators, kinds, kinds[1:], strict=False):
+            if operator in ("in", "not in"):
+                if not (LIST | PATTERNS).may_take(right):
+                    raise LadError(
+                        f"`{operator}` needs a list, but this is {right.name}", "write `x in [1, 2]`"
+                    )
+            elif PATTERNS in (left, right):
+                hint = "`equiv P, Q` compares spans; a query in a comparison goes in parentheses: `(count P) == 6`"
+                raise LadError(f"`{operator}` cannot compare pattern sets", hint)
+            elif not (left.may_take(right) or right.may_take(left)):
+                raise LadError(f"cannot compare {left.name} with {right.name}")
+        return BOOLEAN
+
+    def _call(self, call: tree.Call) -> Type:
+        with located(call.query.span):
+            if call.query.text == "print":
+                raise LadError("there is no query `print`", "a value on a line of its own is shown")
+            query = self.catalog.query(call.query.text)
+            check_arity(query, len(call.arguments))
+        for argument, declared in zip(call.arguments, query.arguments, strict=True):
+            self.expect(argument, declared.type)
+        if call.using:
+            with located(call.using.span):
+                self.catalog.algorithm(query.name, call.using.text)
+        given: set[str] = set()
+        for setting in call.options:
+            with located(setting.name.span):
+                if setting.name.text in given:
+                    raise LadError(f"`{setting.name.text}` is given twice")
+                given.add(setting.name.text)
+                option = find_option(
+                    self.catalog, query, setting.name.text, call.using.text if call.using else None
+                )
+            self.expect(setting.value, option.type)
+        if call.within:
+            self.expect(call.within, DURATION)
+        if query.name == "load" and (file_format := self.known_format(call.arguments[0], call.options)):
+            check_readable(file_format, given)
+            return file_format.loads or ANY
+        return result_type(query)
+
+    def known_format(self, path: Node, options: Sequence[tree.Setting]) -> Format | None:
+        """A file's format, if the program's text alone tells it."""
+        named = next((each.value for each in options if each.name.text == FORMAT.name), None)
+        if constant(named or path) is None:
+            return None
+        with located((named or path).span):
+            return self.catalog.format(constant(path) or "", constant(named) if named else None)
+
+
+def _type_hint(node: Node, wanted: Type, given: Type) -> str | None:
+    if wanted is DURATION:
+        return "give it a unit: `500ms`, `30s`, `5m`"
+    if wanted is BOOLEAN and isinstance(node, tree.Call):
+        return 'compare one of its fields: `(QUERY ...).status == "exact"`'
+    if isinstance(node, tree.Comparison | tree.Where) or (
+        isinstance(node, tree.Operation) and given is BOOLEAN
+    ):
+        return "a query extends to the end of its statement, so put it in parentheses: `(QUERY ...)`"
+    if given is TEXT and wanted.may_take(LIST) and wanted.item:
+        return f"write a list: [{node.span.text}]"
+    if given is TEXT and not wanted.may_take(NUMBER) and "." in node.span.text:
+        return f"to read a file, write `(load {node.span.text})`"
+    return None

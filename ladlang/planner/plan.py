@@ -1,0 +1,39 @@
+"""A checked program, and what each statement must wait for."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from ladlang.syntax import tree
+from ladlang.syntax.tree import Statement
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+
+@dataclass(frozen=True)
+class Plan:
+    statements: list[Statement]
+
+    @cached_property
+    def graph(self) -> "nx.DiGraph[Statement]":
+        """An edge leads from a statement to one that uses its name, or that its effects bear on."""
+        import networkx as nx
+
+        graph: nx.DiGraph[Statement] = nx.DiGraph()
+        binders: dict[str, Statement] = {}
+        since_save: list[Statement] = []
+        for statement in self.statements:
+            nodes = list(statement.walk())
+            needed = [binders[n.name] for n in nodes if isinstance(n, tree.Name) and n.name in binders]
+            if isinstance(statement, tree.Save):
+                # Nothing is written until all before it has passed.
+                needed, since_save = [*needed, *since_save], []
+            elif any(isinstance(n, tree.Call) and n.query.text == "load" for n in nodes):
+                needed += [each for each in since_save[:1] if isinstance(each, tree.Save)]
+            graph.add_node(statement)
+            graph.add_edges_from((each, statement) for each in needed)
+            since_save.append(statement)
+            if isinstance(statement, tree.Binding):
+                binders[statement.name.text] = statement
+        return graph

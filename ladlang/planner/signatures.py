@@ -1,0 +1,67 @@
+"""Matches a call to its query's declaration. Programs, Python callers and plugins all come through here."""
+
+from collections.abc import Iterable
+
+from ladlang.planner.catalog import FORMAT, Catalog
+from ladlang.plugin import Field, Format, Option, Query, Type
+from ladlang.plugin.types import NUMBER, TEXT
+from ladlang.values import LadError, Result, suggest
+from ladlang.values.text import plural
+
+OPERATOR_QUERIES = {"|": "union", "&": "intersection", "*": "product", "~": "complement"}
+COMMON_FIELDS = (
+    Field("query", TEXT, "the query's name"),
+    Field("algorithm", TEXT, "the algorithm that answered"),
+    Field("status", TEXT, '"exact", "heuristic" or "stopped"'),
+    Field("seconds", NUMBER, "the query's own wall time"),
+)
+
+
+def usage(query: Query) -> str:
+    return f"{query.name} {', '.join(each.name.upper() for each in query.arguments)}".strip()
+
+
+def check_arity(query: Query, given: int) -> None:
+    if given != len(query.arguments):
+        wanted = plural(len(query.arguments), "argument")
+        hint = f"write `{usage(query)}`" + ", and options after `with`" * bool(query.options)
+        raise LadError(f"`{query.name}` takes {wanted}, but got {given}", hint)
+
+
+def find_option(catalog: Catalog, query: Query, name: str, using: str | None) -> Option:
+    """The option of the query, or of an algorithm that may run it."""
+    algorithms = catalog.algorithms(query.name)
+    theirs = [(each.name, option) for each in algorithms for option in each.options]
+    for option in [*query.options, *(option for owner, option in theirs if using in (None, owner))]:
+        if option.name == name:
+            return option
+    if owners := [owner for owner, option in theirs if option.name == name]:
+        raise LadError(f"`{using}` has no option `{name}`", f"it belongs to `using {owners[0]}`")
+    names = [option.name for option in (*query.options, *(option for _, option in theirs))]
+    clause = {
+        "algorithm": "using NAME",
+        "timeout": "within 30s",
+        "within": "within 30s",
+        "using": "using NAME",
+    }
+    hint = f"write `{clause[name]}`" if name in clause else suggest(name, names, "options")
+    raise LadError(f"`{query.name}` has no option `{name}`", hint)
+
+
+def check_readable(file_format: Format, options: Iterable[str]) -> None:
+    if file_format.read is None:
+        raise LadError(f"the format `{file_format.name}` can be saved, but not loaded")
+    known = [each.name for each in (FORMAT, *file_format.options)]
+    for name in options:
+        if name not in known:
+            raise LadError(
+                f"the format `{file_format.name}` has no option `{name}`", suggest(name, known, "options")
+            )
+
+
+def result_type(query: Query) -> Type:
+    if query.returns is not None:
+        return query.returns
+    fields = {each.name: each for each in (*COMMON_FIELDS, *query.fields)}
+    main = fields[query.main].type if query.main else None
+    return Type(f"a result of `{query.name}`", (Result,), fields, main=main)

@@ -1,0 +1,7 @@
+"""Walks a plan."""
+
+from ladlang.runtime.engine import Engine
+from ladlang.runtime.interpreter import Interpreter
+from ladlang.runtime.supervisor import Interrupted, Progress
+
+__all__ = ["Engine", "Interpreter", "Interrupted", "Progress"]

@@ -1,0 +1,122 @@
+"""The values of expressions."""
+
+from collections.abc import Mapping, Sequence, Sized
+from functools import reduce
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from ladlang.planner.signatures import OPERATOR_QUERIES
+from ladlang.plugin.types import DURATION, NUMBER, type_of
+from ladlang.runtime import files
+from ladlang.runtime.engine import Engine
+from ladlang.runtime.operators import arithmetic, compare, connect, plain, truth
+from ladlang.syntax import tree
+from ladlang.syntax.tree import Node
+from ladlang.values import LadError, Record, Result, suggest
+from ladlang.values.diagnostic import located
+
+
+class Evaluator:
+    """Evaluates one statement's expressions."""
+
+    def __init__(
+        self, engine: Engine, values: Mapping[str, Any], partial_names: set[str], directory: Path
+    ) -> None:
+        self.engine = engine
+        self.values = values
+        self.partial_names = partial_names
+        self.directory = directory
+        self.known: dict[Node, Any] = {}
+        self.partial = False
+        """Whether anything so far came from a list that was cut short."""
+
+    def evaluate(self, node: Node) -> Any:
+        with located(node.span):
+            value = self._value(node)
+        self.partial |= isinstance(value, Result) and value.partial
+        return value
+
+    def _value(self, node: Node) -> Any:
+        if node in self.known:
+            return self.known[node]
+        match node:
+            case tree.Literal():
+                return node.value
+            case tree.Name():
+                self.partial |= node.name in self.partial_names
+                return self.values[node.name]
+            case tree.Items():
+                return [self.evaluate(each) for each in node.items]
+            case tree.Access():
+                subject = self.evaluate(node.subject)
+                with located(node.field.span):
+                    return self._field(subject, node.field.text)
+            case tree.Unary(operator="not"):
+                holds = truth(self.evaluate(node.operand))
+                return None if holds is None else not holds
+            case tree.Operation(operator="and" | "or"):
+                return connect(node.operator, (truth(self.evaluate(each)) for each in node.operands))
+            case tree.Unary():
+                return self._operate(node.operator, [self.evaluate(node.operand)])
+            case tree.Operation():
+                return self._operate(node.operator, [self.evaluate(each) for each in node.operands])
+            case tree.Comparison():
+                operands = [self.evaluate(each) for each in node.operands]
+                return connect("and", map(compare, node.operators, operands, operands[1:]))
+            case tree.IsMissing():
+                return plain(self.evaluate(node.operand)) is None
+            case tree.Call():
+                return self._call(node)
+        raise AssertionError(f"the checker lets no {type(node).__name__} through")
+
+    def _operate(self, symbol: str, operands: Sequence[Any]) -> Any:
+        if symbol not in OPERATOR_QUERIES or (symbol == "*" and type_of(plain(operands[0])) is NUMBER):
+            return arithmetic(symbol, operands)
+        query = OPERATOR_QUERIES[symbol]
+        if len(operands) == 1:
+            return self._ask(query, operands[0])
+        return reduce(lambda left, right: self._ask(query, left, right), operands)
+
+    def _ask(self, query: str, *arguments: Any) -> Any:
+        return self.engine.answer(self.engine.request(query, arguments, {}, None))
+
+    def _field(self, subject: Any, name: str) -> Any:
+        if isinstance(subject, Result) and name not in subject.as_dict() and subject.main:
+            return self._field(subject.value, name)
+        fields = subject.as_dict() if isinstance(subject, Result) else subject
+        if isinstance(fields, Mapping):
+            if name not in fields:
+                raise LadError(f"there is no field `{name}`", suggest(name, map(str, fields), "fields"))
+            return fields[name]
+        kind = type_of(subject)
+        kind.field_type(name)
+        if query := kind.fields[name].query:
+            return self._ask(query, subject)
+        if name == "count" and isinstance(subject, Sized):
+            return len(subject)
+        if name == "first":
+            for first in islice(subject, 1):
+                return first
+            raise LadError("this is empty, so it has no first item")
+        return getattr(subject, name)
+
+    def _call(self, call: tree.Call) -> Any:
+        before, self.partial = self.partial, False
+        request = self.request(call)
+        within = DURATION.convert(self.evaluate(call.within)) if call.within else None
+        partial, self.partial = self.partial, self.partial or before
+        if request.query == "load":
+            return files.load(self.engine, request, self.directory, within)
+        return self.engine.answer(request, within, partial=partial)
+
+    def request(self, call: tree.Call) -> Record:
+        declared = self.engine.catalog.query(call.query.text).arguments
+        arguments = []
+        for node, argument in zip(call.arguments, declared, strict=True):
+            with located(node.span):
+                arguments.append(argument.type.convert(self.evaluate(node)))
+        options = {each.name.text: self.evaluate(each.value) for each in call.options}
+        return self.engine.request(
+            call.query.text, arguments, options, call.using.text if call.using else None
+        )

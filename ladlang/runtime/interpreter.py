@@ -1,0 +1,97 @@
+"""Carries out a plan's statements."""
+
+from collections import ChainMap
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+from ladlang.planner import Plan
+from ladlang.planner.checker import DECLARED_TYPES
+from ladlang.plugin.types import TEXT
+from ladlang.runtime import files
+from ladlang.runtime.engine import Engine
+from ladlang.runtime.evaluator import Evaluator
+from ladlang.runtime.explainer import Explainer, Pending
+from ladlang.runtime.operators import truth
+from ladlang.syntax import tree
+from ladlang.values import AssertionFailed, Result
+from ladlang.values.diagnostic import located
+from ladlang.values.display import brief
+from ladlang.values.explanation import Explanation
+
+
+class Interpreter:
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.values: dict[str, Any] = {}
+        self._partial_names: set[str] = set()
+
+    def run(
+        self, plan: Plan, directory: Path, params: Mapping[str, Any], show: Callable[[Any], None]
+    ) -> None:
+        for statement in plan.statements:
+            evaluator = Evaluator(self.engine, self.values, self._partial_names, directory)
+            with located(statement.span):
+                match statement:
+                    case tree.Binding(name=tree.Word(text=name)):
+                        self.values[name] = _bound_value(statement, params, evaluator.evaluate)
+                        (self._partial_names.add if evaluator.partial else self._partial_names.discard)(name)
+                    case tree.Assert():
+                        _insist(statement.value, evaluator)
+                    case tree.Save():
+                        value, path = map(evaluator.evaluate, (statement.value, statement.path))
+                        options = {
+                            each.name.text: evaluator.evaluate(each.value) for each in statement.options
+                        }
+                        files.save(self.engine, value, TEXT.convert(path), options, directory)
+                    case tree.Explain():
+                        explainer = Explainer(self.engine, self.values, directory)
+                        explainer.outcome(statement.value)
+                        show(explainer.explanation)
+                    case _:
+                        show(evaluator.evaluate(statement.value))
+
+    def explain(self, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Explanation:
+        """The steps of a whole program. It binds no name and saves no file."""
+        import networkx as nx
+
+        values = ChainMap({}, self.values)
+        explainer = Explainer(self.engine, values, directory)
+        for statement in plan.statements:
+            saved_first = any(isinstance(each, tree.Save) for each in nx.ancestors(plan.graph, statement))
+            explainer.files_are_ready = not saved_first
+            with located(statement.span):
+                if isinstance(statement, tree.Binding):
+                    values[statement.name.text] = _bound_value(statement, params, explainer.outcome)
+                else:
+                    explainer.outcome(statement.value)
+        return explainer.explanation
+
+
+def _bound_value(
+    binding: tree.Binding, params: Mapping[str, Any], evaluate: Callable[[tree.Node], Any]
+) -> Any:
+    if binding.keyword == "param" and binding.name.text in params:
+        return params[binding.name.text]
+    value = evaluate(binding.value)
+    if binding.keyword not in DECLARED_TYPES or isinstance(value, Pending):
+        return value
+    with located(binding.value.span):
+        return DECLARED_TYPES[binding.keyword].convert(value)
+
+
+def _insist(claim: tree.Node, evaluator: Evaluator) -> None:
+    """Fail unless the claim holds, showing the values that it was about."""
+    parts = [each for each in claim.children() if not isinstance(each, tree.Literal | tree.Items)]
+    shown = parts if isinstance(claim, tree.Comparison | tree.Unary) else [claim]
+    evaluator.known.update({each: evaluator.evaluate(each) for each in shown})
+    holds = truth(evaluator.evaluate(claim))
+    if not holds:
+        values = {each: evaluator.known[each] for each in shown}
+        facts = [
+            brief(value) if isinstance(value, Result) else f"{node.span.text} is {brief(value)}"
+            for node, value in values.items()
+            if node is not claim or isinstance(value, Result)
+        ]
+        reason = "assertion failed" + (holds is None) * ": a stopped query left it undecided"
+        raise AssertionFailed(reason, "; ".join(facts) or None, claim.span)

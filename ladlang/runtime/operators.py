@@ -1,0 +1,65 @@
+"""Operators on plain values. Null, the truth of a stopped decision, stays null where the answer depends on it."""
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from ladlang.plugin.types import BOOLEAN, NUMBER, type_of
+from ladlang.values import LadError, PatternSet, Result
+from ladlang.values.conditions import COMPARATORS
+
+
+def plain(value: Any) -> Any:
+    """What a result stands for; any other value as it is."""
+    return value.value if isinstance(value, Result) else value
+
+
+def truth(value: Any) -> bool | None:
+    return None if plain(value) is None else bool(BOOLEAN.convert(value))
+
+
+def connect(connective: str, truths: Iterable[bool | None]) -> bool | None:
+    """`and` or `or`, which reads no further once the answer is certain."""
+    deciding = connective == "or"
+    answer: bool | None = not deciding
+    for each in truths:
+        if each is deciding:
+            return deciding
+        if each is None:
+            answer = None
+    return answer
+
+
+def arithmetic(symbol: str, operands: Sequence[Any]) -> Any:
+    numbers = [NUMBER.convert(each) for each in operands]
+    combine: dict[str, Callable[[list[Any]], Any]] = {"+": sum, "*": math.prod, "-": lambda each: -each[0]}
+    try:
+        return combine[symbol](numbers)
+    except OverflowError:
+        raise LadError("this number is too large") from None
+
+
+def compare(symbol: str, left: Any, right: Any) -> bool | None:
+    if any(isinstance(each, Result) and each.value is None for each in (left, right)):
+        return None
+    left, right = _comparable(left), _comparable(right)
+    if symbol in ("in", "not in"):
+        if isinstance(right, str) or not isinstance(right, Iterable):
+            raise LadError(f"`{symbol}` needs a list, but this is {type_of(right).name}")
+        return operator.contains(list(right), left) == (symbol == "in")
+    if isinstance(left, PatternSet) or isinstance(right, PatternSet):
+        raise LadError(f"`{symbol}` cannot compare pattern sets", "`equiv P, Q` compares spans")
+    if left is None or right is None:
+        return bool(COMPARATORS[symbol](left, right)) if symbol in ("==", "!=") else None
+    kind = type_of(left)
+    if kind.classes != type_of(right).classes or (
+        isinstance(left, Mapping | list) and symbol not in ("==", "!=")
+    ):
+        raise LadError(f"`{symbol}` cannot compare {kind.name} with {type_of(right).name}")
+    return bool(COMPARATORS[symbol](left, right))
+
+
+def _comparable(value: Any) -> Any:
+    value = plain(value)
+    return [_comparable(each) for each in value] if isinstance(value, list | tuple) else value

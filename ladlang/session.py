@@ -1,0 +1,121 @@
+"""A session: one set of plugins, and the names bound so far."""
+
+import os
+import weakref
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from ladlang.control import Machine
+from ladlang.planner import Catalog, Checker, Plan
+from ladlang.planner.signatures import result_type
+from ladlang.plugin.types import Type, type_of
+from ladlang.runtime import Engine, Interpreter, Progress, files
+from ladlang.runtime.params import read_params
+from ladlang.syntax import parse, tree
+from ladlang.values import Result, Source
+from ladlang.values.explanation import Explanation
+from ladlang.values.text import decode, with_line_feeds
+
+Program = str | Path | Source
+"""A program's text, or the path of its file."""
+
+
+class Session:
+    """Parses, plans and runs programs. It keeps solver workers warm until it is closed."""
+
+    def __init__(
+        self, jobs: int | None = None, plugins: Iterable[object] = (), progress: Progress | None = None
+    ) -> None:
+        self.catalog = Catalog(plugins)
+        machine = Machine(jobs)
+        self._engine = Engine(self.catalog, machine, progress)
+        self._interpreter = Interpreter(self._engine)
+        self.values = self._interpreter.values
+        weakref.finalize(self, machine.close)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._engine.machine.close()
+
+    def types(self) -> dict[str, Type]:
+        """The type of each bound name."""
+        return {
+            name: result_type(self.catalog.query(value.query))
+            if isinstance(value, Result) and value.query in self.catalog.queries
+            else type_of(value)
+            for name, value in self.values.items()
+        }
+
+    def check(self, program: Program) -> Plan:
+        """Check names, types and options, without opening any data."""
+        return Checker(self.catalog, self.types()).check(parse(read_program(program), self.catalog.queries))
+
+    def explain(self, program: Program, params: Mapping[str, Any] | None = None) -> Explanation:
+        plan = self.check(program)
+        return self._interpreter.explain(plan, _directory_of(program), read_params(plan, params or {}))
+
+    def run(
+        self,
+        program: Program,
+        params: Mapping[str, Any] | None = None,
+        show: Callable[[Any], None] | None = None,
+    ) -> dict[str, Any]:
+        """Run a program and return the bound names, with the last value shown as `_`."""
+
+        def remember(value: Any) -> None:
+            self.values["_"] = value
+            if show:
+                show(value)
+
+        plan = self.check(program)
+        self._interpreter.run(plan, _directory_of(program), read_params(plan, params or {}), remember)
+        return dict(self.values)
+
+    def query(
+        self,
+        name: str,
+        /,
+        *arguments: Any,
+        using: str | None = None,
+        within: float | None = None,
+        **options: Any,
+    ) -> Any:
+        """Ask one query. `within` is in seconds."""
+        given = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in arguments]
+        request = self._engine.request(name, given, options, using)
+        if name == "load":
+            return files.load(self._engine, request, Path(), within)
+        partial = any(isinstance(each, Result) and each.partial for each in (*given, *options.values()))
+        return self._engine.answer(request, within, partial=partial)
+
+    def save(self, value: Any, path: str | Path, format: str | None = None) -> None:
+        files.save(self._engine, value, str(path), {"format": format}, Path())
+
+
+def read_program(program: Program) -> Source:
+    if isinstance(program, Path):
+        return Source(str(program), decode(files.read_bytes(program)))
+    return Source("<program>", with_line_feeds(program)) if isinstance(program, str) else program
+
+
+def _directory_of(program: Program) -> Path:
+    return program.parent if isinstance(program, Path) else Path()
+
+
+def run(program: Program, /, **values: Any) -> dict[str, Any]:
+    """Run a program in a new session. A keyword sets the `param` of its name, or else binds that name."""
+    with Session() as session:
+        statements = parse(read_program(program), session.catalog.queries)
+        params = {
+            each.name.text
+            for each in statements
+            if isinstance(each, tree.Binding) and each.keyword == "param"
+        }
+        session.values.update(values)
+        return session.run(program, {name: values[name] for name in params & values.keys()})

@@ -1,0 +1,124 @@
+"""Says what a program that does not parse probably meant."""
+
+from collections.abc import Container
+
+from lark import Token
+
+from ladlang.syntax.builder import span_of
+from ladlang.syntax.tokens import CLOSING, LITERALS, OPENING, VALUE_ENDS
+from ladlang.values import LadError, Source, Span, suggest
+from ladlang.values.text import RESERVED, printable
+
+_STRAY = {
+    **dict.fromkeys("'‘’“”„", 'text goes in straight double quotes: "like this"'),
+    '"': "close the text on the same line",
+    "`": "close the column's name on the same line",
+    "!": "negation is `not`, and `!=` is inequality",
+    "/": "comments start with `#`, a path goes in double quotes, and there is no division",
+    "\\": "a statement goes on while a bracket is open, or when the next line starts with a clause",
+    ":": "options are written `with name = value`",
+    "%": "write a share as a decimal: 0.05 for 5%",
+    "?": "`lad help` lists the queries, and `lad help QUERY` describes one",
+    **dict.fromkeys("–—−", "a gap or a minus sign is the plain hyphen `-`"),
+}
+_VALUE_STARTS = {"NAME", "COLUMN", "TILDE", *LITERALS, *OPENING}
+_KEYWORDS = ("let", "param", "patterns", "dataset", "assert", "save", "explain")
+_CLAUSE_WORDS = ("with", "using", "within", "where", "and", "or", "in")
+
+
+class Incomplete(LadError):
+    """The text ends inside a bracket, so more lines could mend it."""
+
+
+def stray_character(source: Source, position: int) -> LadError:
+    character = source.text[position]
+    reason = "this quote is never closed" if character in '"`' else f"unexpected `{printable(character)}`"
+    return LadError(reason, _STRAY.get(character), Span(source, position, position + 1))
+
+
+def unexpected_token(
+    source: Source, tokens: list[Token], index: int, expected: set[str], queries: Container[str]
+) -> LadError:
+    start = next((at + 1 for at in range(index - 1, -1, -1) if tokens[at].type == "_END"), 0)
+    seen, token = tokens[start:index], tokens[index]
+    if bracket := _never_closed(tokens[start:]):
+        hint = f"add the `{OPENING[bracket.type]}`"
+        return Incomplete(f"this `{bracket}` is never closed", hint, span_of(source, bracket))
+    following = tokens[min(index + 1, len(tokens) - 1)]
+    reason = "the statement ends too soon" if token.type == "_END" else f"unexpected `{token[:40]}`"
+    hint = _statement_hint(seen, token) or _token_hint(seen, token, following, expected, queries)
+    return LadError(reason, hint, span_of(source, token))
+
+
+def _never_closed(tokens: list[Token]) -> Token | None:
+    open_brackets: list[Token] = []
+    for token in tokens:
+        if token.type in OPENING:
+            open_brackets.append(token)
+        elif token.type in CLOSING and open_brackets:
+            open_brackets.pop()
+    return open_brackets[-1] if open_brackets else None
+
+
+def _statement_hint(seen: list[Token], token: Token) -> str | None:
+    """Hints for statements that start the way another language would."""
+    if not seen:
+        return "a rule goes in braces: `let policy = { if ... then ... }`" if token == "if" else None
+    if seen[0].lower() == "select" and (token.lower() == "from" or "from" in map(str.lower, seen)):
+        return 'filter rows with `D where age > 50`, and pick columns with `select D, ["age", "sex"]`'
+    if seen[0] in ("import", "from"):
+        return 'there is nothing to import: every query is ready, and `load "file"` reads data'
+    if token.type == "EQUAL" and seen[0].type == "NAME" and len(seen) <= 2:
+        nearest = suggest(seen[0], _KEYWORDS) if len(seen) == 2 else None
+        return nearest if nearest and "?" in nearest else f"bind a name with `let {seen[-1]} = ...`"
+    return None
+
+
+def _token_hint(
+    seen: list[Token], token: Token, following: Token, expected: set[str], queries: Container[str]
+) -> str | None:
+    last = seen[-1] if seen else token
+    words = [each.type for each in seen]
+    if last + token in ("&&", "||", "<>", "===", "=>", "=<"):
+        return "the operators are `== != < <= > >=`, `and`, `or` and `not`"
+    if token.type == "EQUAL":
+        if words[-2:-1] == ["AND"] and "WITH" in words:
+            return "separate options with commas"
+        if "WHERE" in words or "IF" in words or (words[0:1] == ["ASSERT"] and "COMMA" not in words):
+            return "compare with `==`"
+        return f"options follow the arguments after `with`: `with {last} = ...`"
+    if token.lower() == "is":
+        return "test for an empty cell with `is missing` or `is not missing`"
+    if "TO" in expected and words[:1] == ["SAVE"] and "TO" not in words:
+        return 'write `save VALUE to "file"`'
+    if expected == {"EQUAL"}:
+        return f"write `{last} = VALUE`"
+    if "IF" in words and "THEN" in expected and token.type not in CLOSING:
+        return 'a rule is `if CONDITION then "class"`'
+    if last.type in VALUE_ENDS and token.type in _VALUE_STARTS:
+        return _hint_between_values(words, last, token, following, queries)
+    if token in RESERVED and "NAME" in expected and ("WHERE" in words or "IF" in words):
+        return f"a column with a reserved name goes in backticks: `{token}`"
+    if token.type == "COMMA" and ("USING" in words or "WITHIN" in words):
+        return "clauses follow one another without commas"
+    return f"a value or a name must follow `{last}`" if seen and "NAME" in expected else None
+
+
+def _hint_between_values(
+    words: list[str], last: Token, token: Token, following: Token, queries: Container[str]
+) -> str:
+    if following.type == "EQUAL" and token.type == "NAME":
+        return "separate options with commas" if "WITH" in words else f"write `with {token} = ...`"
+    if token.type == "LSQB" and token.start_pos == last.end_pos:
+        return "there is no indexing: use `.first`, or filter with `where`"
+    if token.type == "LPAR" and words[-2:-1] == ["DOT"]:
+        return f"there are no methods: a field is `.{last}`, and a query is `{last} VALUE`"
+    if last in queries:
+        return f"a query inside an argument, an option or a comparison goes in parentheses: `({last} ...)`"
+    if last.type == "NUMBER" and "WITHIN" in words:
+        return "write a duration without a space: `500ms`, `30s`, `5m`"
+    if token.type == "NAME" and "?" in (nearest := suggest(token, _CLAUSE_WORDS) or "") and len(token) > 1:
+        return nearest
+    if "WHERE" in words:
+        return "join conditions with `and` or `or`; a column's name with spaces goes in backticks"
+    return "separate values with commas"

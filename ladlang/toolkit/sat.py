@@ -1,0 +1,64 @@
+"""SAT, in process and in slices, because CaDiCaL ignores interrupts."""
+
+from collections.abc import Iterable, Sequence
+from typing import Self
+
+import numpy as np
+
+from ladlang.control import Context, slices
+from ladlang.values import PatternSet
+from ladlang.values.arrays import unpack
+
+FIRST_CONFLICTS = 1000
+SYMBOLS_AT_ONCE = 1 << 19
+
+
+def literals_of(patterns: PatternSet, sign: int = 1) -> list[list[int]]:
+    """Each pattern as literals: position i, from 1, is i where it is 1 and -i where it is 0."""
+    ones, zeros = (unpack(each, patterns.width).view(np.int8) for each in (patterns.ones, patterns.zeros))
+    signs = (ones - zeros) * sign
+    rows, positions = np.nonzero(signs)
+    flat = ((positions + 1) * signs[rows, positions]).tolist()
+    ends = np.cumsum(patterns.width - patterns.gaps).tolist()
+    return [flat[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+class Sat:
+    """An incremental solver over variables numbered from 1."""
+
+    def __init__(self, context: Context) -> None:
+        from pysat.solvers import Cadical195
+
+        self._context = context
+        self._solver = Cadical195()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._solver.delete()
+
+    def add(self, clauses: Iterable[Sequence[int]]) -> None:
+        self._solver.append_formula(clauses)
+
+    def exclude(self, patterns: PatternSet) -> None:
+        """Allow only strings that none of the patterns covers."""
+        batch = max(1, SYMBOLS_AT_ONCE // max(1, patterns.width))
+        for start in range(0, len(patterns), batch):
+            self._context.check()
+            self.add(literals_of(patterns.take(slice(start, start + batch)), sign=-1))
+
+    def solve(self, assumptions: Sequence[int] = ()) -> bool:
+        for conflicts in slices(self._context, FIRST_CONFLICTS):
+            self._solver.conf_budget(min(conflicts, 1 << 30))
+            if (satisfiable := self._solver.solve_limited(assumptions)) is not None:
+                break
+        return bool(satisfiable)
+
+    def string(self, width: int) -> str:
+        """The first variables of the solution."""
+        return "".join("01"[literal > 0] for literal in self._solver.get_model()[:width]).ljust(width, "0")
+
+    def core(self) -> list[int]:
+        """Assumptions that are enough to leave no solution."""
+        return list(self._solver.get_core() or ())

@@ -1,0 +1,142 @@
+"""Splits the space until few pairs of patterns are left in a part, then tests the part's patterns one by one.
+
+A proof that took long yields a *lemma*: the larger cube that it really showed to be covered.
+"""
+
+from typing import NamedTuple
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import ONE, ZERO, lowest_bit
+from ladlang.toolkit.bitsets import add, copy
+from ladlang.toolkit.spans.tautology import COVERED, OPEN, Trail, meets, opposite, search
+from ladlang.values.arrays import Ints, Words
+
+UNFINISHED = -1
+HEIGHT, NEXT, LEMMAS = range(3)
+SAMPLE = 24
+
+
+class Sides(NamedTuple):
+    inner: Words
+    outer: Words
+
+
+class Parts(NamedTuple):
+    """A stack of regions. Each has the first `sizes[part, side]` members of either side."""
+
+    regions: Words
+    sizes: Ints
+    inner_members: Ints
+    outer_members: Ints
+    votes: Ints
+    lemmas: Words
+    counters: Ints
+    region: Words
+
+
+@helper(inline=False)
+def sift(cubes: Words, members: Ints, size: int, region: Words, votes: Ints) -> int:
+    """Put first the members that meet the region, and let a sample of them vote for their other literals."""
+    kept = 0
+    for at in range(size):
+        row = members[at]
+        members[at], members[kept] = members[kept], row
+        kept += meets(cubes, row, region)
+    for literal in range(len(votes)):
+        votes[literal] = 0
+    for draw in range(SAMPLE if kept > 2 else 0):
+        row = members[draw * kept // SAMPLE]
+        for word in range(len(region)):
+            rest = cubes[row, word] & ~region[word]
+            while rest != ZERO:
+                votes[64 * word + lowest_bit(rest)] += 1
+                rest &= rest - ONE
+    return kept
+
+
+@helper
+def parting_position(votes: Ints) -> int:
+    """The position that parts the most pairs, if that is enough to pay for patterns that go both ways."""
+    half = votes.shape[1] >> 1
+    best, most = -1, SAMPLE * SAMPLE // 5
+    for position in range(half):
+        parted = (
+            votes[0, position] * votes[1, half + position] + votes[0, half + position] * votes[1, position]
+        )
+        if parted > most:
+            best, most = position, parted
+    return best
+
+
+@helper
+def follows_from(lemmas: Words, count: int, region: Words) -> bool:
+    for lemma in range(min(count, len(lemmas))):
+        outside = ZERO
+        for word in range(len(region)):
+            outside |= lemmas[lemma, word] & ~region[word]
+        if outside == ZERO:
+            # A useful lemma moves forward, where it is found sooner and is not overwritten.
+            for word in range(len(region)):
+                ahead = lemmas[lemma >> 1, word]
+                lemmas[lemma >> 1, word], lemmas[lemma, word] = lemmas[lemma, word], ahead
+            return True
+    return False
+
+
+@helper
+def learn(parts: Parts, lemma: Words) -> None:
+    count, half = parts.counters[LEMMAS], len(parts.lemmas) >> 1
+    copy(parts.lemmas[count if count < half else half + count % half], lemma)
+    parts.counters[LEMMAS] += 1
+
+
+@kernel
+def explore_parts(sides: Sides, parts: Parts, trail: Trail, sharing: bool, patience: int, steps: int) -> int:
+    """Look for a region inside an inner pattern and outside all outer ones, or inside one if `sharing`.
+
+    After `OPEN` or `HARD`, `parts.region` is the region in question. `COVERED` means that there is none.
+    """
+    inner, outer = sides
+    regions, sizes, inner_members, outer_members, votes, lemmas, counters, region = parts
+    words = len(region)
+    while counters[HEIGHT] > 0:
+        if steps <= 0:
+            return UNFINISHED
+        top = counters[HEIGHT] - 1
+        if counters[NEXT] < 0:
+            steps -= (sizes[top, 0] + sizes[top, 1] + 64) * words
+            sizes[top, 0] = sift(inner, inner_members, sizes[top, 0], regions[top], votes[0])
+            sizes[top, 1] = sift(outer, outer_members, sizes[top, 1], regions[top], votes[1])
+            worthwhile = sizes[top, 0] * sizes[top, 1] > 12 * (sizes[top, 0] + sizes[top, 1]) + 1000
+            position = parting_position(votes) if worthwhile and top + 1 < len(regions) else -1
+            if position >= 0:
+                copy(regions[top + 1], regions[top])
+                add(regions[top + 1], position)
+                add(regions[top], opposite(position, region))
+                sizes[top + 1, 0], sizes[top + 1, 1] = sizes[top, 0], sizes[top, 1]
+                counters[HEIGHT] += 1
+                continue
+            counters[NEXT] = 0
+        if counters[NEXT] == sizes[top, 0]:
+            counters[HEIGHT], counters[NEXT] = top, -1
+            continue
+        row, size = inner_members[counters[NEXT]], sizes[top, 1]
+        counters[NEXT] += 1
+        steps -= 8 * words
+        for word in range(words):
+            region[word] = regions[top, word] | inner[row, word]
+        if sharing:
+            steps -= size * words
+            for at in range(size):
+                if meets(outer, outer_members[at], region):
+                    for word in range(words):
+                        region[word] |= outer[outer_members[at], word]
+                    return OPEN
+        elif not follows_from(lemmas, min(counters[LEMMAS], size >> 1), region):
+            verdict, work = search(outer, outer_members, size, region, trail, patience + 8 * size * words)
+            steps -= work
+            if verdict != COVERED:
+                return verdict
+            if work > 64 * words:
+                learn(parts, trail.used)
+    return COVERED

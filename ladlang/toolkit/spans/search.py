@@ -1,0 +1,90 @@
+"""Drives the kernel, and hands SAT the regions on which splitting takes too long."""
+
+from contextlib import ExitStack
+
+import numpy as np
+
+from ladlang.control import Context, slices
+from ladlang.toolkit.bitsets import add
+from ladlang.toolkit.sat import Sat, literals_of
+from ladlang.toolkit.spans.partition import Parts, Sides, explore_parts, learn
+from ladlang.toolkit.spans.tautology import COVERED, HARD, OPEN, Trail
+from ladlang.toolkit.spans.witness import Witness, flattened, witness_of
+from ladlang.values import PatternSet, aligned
+from ladlang.values.arrays import Words
+
+FIRST_PATIENCE = 1 << 23
+LEAST_PATIENCE = 1 << 15
+KEPT_LEMMAS = 512
+DEEPEST_PART = 64
+
+
+def string_outside(context: Context, inner: PatternSet, outer: PatternSet) -> Witness | None:
+    """A string that `inner` covers and `outer` does not."""
+    return _find(context, *aligned(inner, outer), sharing=False) if inner else None
+
+
+def shared_string(context: Context, left: PatternSet, right: PatternSet) -> Witness | None:
+    """A string that both cover."""
+    return _find(context, *aligned(left, right), sharing=True) if left and right else None
+
+
+def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool) -> Witness | None:
+    width, inner, outer = inner.width, flattened(inner), flattened(outer)
+    sides = Sides(*(np.hstack([each.zeros, each.ones]) for each in (inner, outer)))
+    parts, trail = _workspace(sides, inner.width)
+    patience, sat = FIRST_PATIENCE, None
+    with ExitStack() as cleanup:
+        for steps in slices(context, 2000):
+            verdict = explore_parts(sides, parts, trail, sharing, patience, steps)
+            if verdict == COVERED:
+                break
+            if verdict == OPEN:
+                return witness_of(
+                    _as_pattern(parts.region, inner.width).lines()[:-1].replace("-", "0"), width
+                )
+            if verdict == HARD:
+                if sat is None:
+                    sat = cleanup.enter_context(Sat(context))
+                    sat.exclude(outer)
+                if sat.solve(literals_of(_as_pattern(parts.region, inner.width))[0]):
+                    return witness_of(sat.string(inner.width), width)
+                learn(parts, _as_cube(sat.core(), len(parts.region)))
+                patience = max(LEAST_PATIENCE, patience // 2)
+    return None
+
+
+def _workspace(sides: Sides, width: int) -> tuple[Parts, Trail]:
+    (inner, words), outer = sides.inner.shape, len(sides.outer)
+    parts = Parts(
+        regions=np.zeros((DEEPEST_PART, words), np.uint64),
+        sizes=np.full((DEEPEST_PART, 2), (inner, outer), np.int64),
+        inner_members=np.arange(inner),
+        outer_members=np.arange(outer),
+        votes=np.empty((2, 64 * words), np.int64),
+        lemmas=np.empty((KEPT_LEMMAS, words), np.uint64),
+        counters=np.array([1, -1, 0]),
+        region=np.empty(words, np.uint64),
+    )
+    # Each choice rules out a cube, since a position that only one side fixes needs no choice.
+    choices = min(width, outer) + 1
+    trail = Trail(
+        literals=np.empty(width + 1, np.int64),
+        reasons=np.empty(width + 1, np.int64),
+        sizes=np.empty(choices, np.int64),
+        used_before=np.empty((choices, words), np.uint64),
+        used=np.empty(words, np.uint64),
+        seen=np.empty(words, np.uint64),
+    )
+    return parts, trail
+
+
+def _as_pattern(cube: Words, width: int) -> PatternSet:
+    return PatternSet.from_words(width, *cube.reshape(2, 1, -1))
+
+
+def _as_cube(literals: list[int], words: int) -> Words:
+    cube = np.zeros(words, np.uint64)
+    for literal in literals:
+        add(cube, abs(literal) - 1 + 32 * words * (literal > 0))
+    return cube

@@ -1,0 +1,61 @@
+"""The strings that patterns stand for."""
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.control.words import ONE, ZERO
+from ladlang.values import LadError, PatternSet
+from ladlang.values.arrays import Words, pack, ranked_rows, unpack
+from ladlang.values.display import rough
+
+BYTES_PER_WORD = 48
+"""A word of a string, with its zeros, and the copies that sorting makes."""
+
+
+def listed_size(patterns: PatternSet) -> int:
+    """The sum of the patterns' sizes, which counts a string as often as it is covered."""
+    return sum(int(count) << gaps for gaps, count in enumerate(np.bincount(patterns.gaps)) if count)
+
+
+def refuse_if_huge(context: Context, what: str, count: int, like: PatternSet) -> None:
+    """Refuse to build `count` patterns of the given shape if they would not fit in memory."""
+    size = count * (BYTES_PER_WORD * like.zeros.shape[1] + like.outputs)
+    if size > 1 << 24 and size > context.machine.memory:
+        hint = "`count`, `cover` and the comparisons work on patterns without expanding them"
+        raise LadError(f"{what} would have up to {rough(count)} patterns, more than fit in memory", hint)
+
+
+def strings_of(context: Context, patterns: PatternSet) -> PatternSet:
+    """The distinct strings of the listed patterns in ascending order, each with the outputs that it feeds."""
+    refuse_if_huge(context, "the expansion", listed_size(patterns), patterns)
+    if not patterns:
+        return patterns.on
+    gaps = patterns.gaps
+    groups = [np.flatnonzero(gaps == count) for count in np.flatnonzero(np.bincount(gaps))]
+    strings = np.concatenate([_filled(context, patterns.take(rows)) for rows in groups])
+    order, is_new = ranked_rows(_leftmost_highest(strings))
+    context.check()
+    feeds = None
+    if patterns.outputs > 1:
+        origins = np.concatenate([np.tile(rows, 1 << gaps[rows[0]]) for rows in groups])
+        merged = np.bitwise_or.reduceat(pack(patterns.feeds)[origins[order]], np.flatnonzero(is_new))
+        feeds = unpack(merged, patterns.outputs)
+    return PatternSet.from_strings(patterns.width, strings[order[is_new]], feeds).named_like(patterns)
+
+
+def _filled(context: Context, patterns: PatternSet) -> Words:
+    """Every way to fill the gaps of patterns that have equally many."""
+    gaps = pack(np.ones((1, patterns.width), np.bool_)) & ~(patterns.zeros | patterns.ones)
+    strings = patterns.ones[None]
+    while gaps[0].any():
+        context.check()
+        is_first_word = np.arange(gaps.shape[1]) == (gaps != ZERO).argmax(axis=1)[:, None]
+        lowest = np.where(is_first_word, gaps & (~gaps + ONE), ZERO)
+        strings, gaps = np.concatenate([strings, strings | lowest]), gaps ^ lowest
+    return strings.reshape(-1, gaps.shape[1])
+
+
+def _leftmost_highest(strings: Words) -> Words:
+    """Keys that sort as the strings read."""
+    mirrored = np.packbits(np.unpackbits(np.arange(256, dtype=np.uint8), bitorder="little"))
+    return mirrored[strings.view(np.uint8)].view(">u8").astype(np.uint64)

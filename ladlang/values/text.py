@@ -1,0 +1,57 @@
+"""Users' text: read from bytes, quoted for programs, and made safe for terminals and spreadsheets."""
+
+import re
+
+from ladlang.values.diagnostic import LadError
+
+RESERVED = frozenset(
+    "and assert else explain false if in is let not null or save then true using where with within".split()  # noqa: SIM905
+)
+_ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "`": "`"}
+_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def decode(content: bytes) -> str:
+    """The text of a file in UTF-8, UTF-16 or cp1252, with every line end as a line feed."""
+    from charset_normalizer import from_bytes
+
+    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None:
+        raise LadError("this is not text in UTF-8, UTF-16 or cp1252", "save the file as UTF-8")
+    return with_line_feeds(str(text))
+
+
+def with_line_feeds(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def printable(text: str) -> str:
+    """The text with control characters written as escapes."""
+    short = {"\n": "\\n", "\t": "\\t", "\r": "\\r"}
+    return _CONTROL.sub(lambda found: short.get(found[0]) or f"\\u{ord(found[0]):04x}", text)
+
+
+def quote(text: str, mark: str = '"') -> str:
+    return mark + printable(text.replace("\\", "\\\\").replace(mark, "\\" + mark)) + mark
+
+
+def unquote(quoted: str) -> str:
+    def unescape(found: re.Match[str]) -> str:
+        if len(found[1]) > 1:
+            return chr(int(found[1][1:], 16))
+        if found[1] not in _ESCAPES:
+            raise LadError(
+                f"`{found[0]}` is not an escape", "write a path with `/`, or a backslash as `\\\\`"
+            )
+        return _ESCAPES[found[1]]
+
+    return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", unescape, quoted[1:-1])
+
+
+def quote_name(name: str) -> str:
+    """A column's name as a program writes it."""
+    return name if re.fullmatch(r"[^\W\d]\w*", name) and name not in RESERVED else quote(name, "`")
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)

@@ -1,0 +1,104 @@
+"""The text of a PLA: its directives, and its cubes as a matrix of symbols."""
+
+import re
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladlang.values import LadError
+from ladlang.values.patterns import MAX_WIDTH
+
+_DIRECTIVE = re.compile(r"\n[ \t]*\.(\w*)(.*)")
+_CHANGES_MEANING = {"mv", "phase", "pair", "symbolic", "kiss", "label"}
+_MEANS_NOTHING = {"p", "model", "name"}
+_NAME_PREFIXES = {"ilb": "x", "ob": "y"}
+_TYPES = ("f", "fd", "fr", "fdr")
+_OUTPUT_SYMBOLS = b"01-24~"
+
+
+class PlaText:
+    def __init__(self, text: str) -> None:
+        text = "\n" + re.sub(r"#.*", "", text.replace("\xa0", " ").rstrip("\x1a"))
+        self._directives: dict[str, tuple[int, list[str]]] = {}
+        # The directives are cut out and the line ends kept, so that a place in the body tells its line.
+        pieces = _DIRECTIVE.split(text)
+        body = [pieces[0] if _is_cubes(pieces[0]) else "\n" * pieces[0].count("\n")]
+        line = body[0].count("\n")
+        for keyword, rest, following in zip(pieces[1::3], pieces[2::3], pieces[3::3], strict=True):
+            line += 1
+            if keyword.lower() in ("e", "end"):
+                if _is_cubes(following) and following.strip():
+                    raise LadError(f"line {line}: `.{keyword}` ends the file, but more cubes follow it")
+                break
+            self._note(line, keyword.lower(), rest.split())
+            body.append("\n" + following)
+            line += following.count("\n")
+        self._body = "".join(body).encode("ascii", "replace").translate(None, b" \t|\f\v")
+        self.inputs, self.outputs = self._size("i"), self._size("o")
+        line, (self.kind, *extra) = self._directives.get("type", (0, ["fd"]))
+        if self.kind not in _TYPES or extra:
+            raise LadError(
+                f"line {line}: `.type {self.kind}` is not supported", "the types are f, fd, fr and fdr"
+            )
+
+    def _note(self, line: int, keyword: str, words: list[str]) -> None:
+        if keyword in _CHANGES_MEANING:
+            raise LadError(f"line {line}: `.{keyword}` changes what the cubes mean, and is not supported")
+        if keyword in _NAME_PREFIXES:
+            self._directives.setdefault(keyword, (line, []))[1].extend(words)
+        elif keyword in ("i", "o", "type"):
+            if self._directives.setdefault(keyword, (line, words or [""]))[1] != (words or [""]):
+                raise LadError(f"line {line}: `.{keyword}` is given twice, with different values")
+        elif keyword not in _MEANS_NOTHING:
+            raise LadError(f"line {line}: `.{keyword}` is not a PLA directive")
+
+    def _size(self, keyword: str) -> int:
+        if keyword not in self._directives:
+            raise LadError(f"`.{keyword}` is missing", "a PLA starts with `.i INPUTS` and `.o OUTPUTS`")
+        line, words = self._directives[keyword]
+        if not re.fullmatch(r"[0-9]{1,9}", " ".join(words)) or not 1 <= int(words[0]) <= MAX_WIDTH:
+            raise LadError(f"line {line}: `.{keyword}` needs a whole number from 1 to {MAX_WIDTH:,}")
+        return int(words[0])
+
+    def names(self, keyword: str, count: int) -> tuple[str, ...]:
+        """The listed names, made up to `count` where too few are listed."""
+        line, listed = self._directives.get(keyword, (0, []))
+        if len(listed) > count:
+            raise LadError(f"line {line}: `.{keyword}` lists {len(listed)} names, but there are only {count}")
+        made_up = (f"{_NAME_PREFIXES[keyword]}{index}" for index in range(len(listed), count))
+        return (*listed, *(name + "_" * (name in listed) for name in made_up)) if listed else ()
+
+    def cubes(self) -> NDArray[np.uint8]:
+        """A row for each cube: its inputs, then its outputs."""
+        body = np.frombuffer(self._body, np.uint8)
+        symbols = np.frombuffer(self._body.replace(b"\n", b""), np.uint8)
+        line_ends = np.flatnonzero(body == ord("\n"))
+        symbols_before = np.append(line_ends - np.arange(len(line_ends)), len(symbols))
+        size = self.inputs + self.outputs
+
+        def fault(symbol: int, reason: str) -> LadError:
+            return LadError(f"line {np.searchsorted(symbols_before, symbol, 'right')}: {reason}")
+
+        if strange := re.search(b"[^" + re.escape(_OUTPUT_SYMBOLS) + b"]", symbols.data):
+            raise fault(strange.start(), f"`{strange[0].decode()}` cannot stand in a cube")
+        # A cube may span lines, but must end where one does. Else a lost symbol would shift all the rest.
+        cube_ends = np.arange(size, len(symbols) + size, size)
+        at_line_end = np.zeros(len(symbols) + size, np.bool_)
+        at_line_end[symbols_before] = True
+        if len(ragged := cube_ends[~at_line_end[cube_ends]]):
+            raise fault(
+                ragged[0] - size, f"this cube does not have {self.inputs} inputs and {self.outputs} outputs"
+            )
+        cubes = symbols.reshape(-1, size)
+        inputs = cubes[:, : self.inputs]
+        if (misplaced := (inputs == ord("4")) | (inputs == ord("~"))).any():
+            row, column = np.argwhere(misplaced)[0]
+            raise fault(row * size + column, f"`{chr(inputs[row, column])}` cannot stand in an input")
+        return cubes
+
+
+def _is_cubes(text: str) -> bool:
+    """Whether text before or after the directives holds cubes and not a title."""
+    return re.fullmatch(r"[-0124~|\s]*", text) is not None and not re.fullmatch(
+        r"\s*(\d*[24]\d*|-+)\s*", text
+    )
