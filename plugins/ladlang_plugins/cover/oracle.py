@@ -42,7 +42,8 @@ def verdict(oracle: Oracle, cube: Words, output: int) -> int:
 @helper(inline=False)
 def verdict_for_all(oracle: Oracle, cube: Words, feeds: Flags) -> int:
     for output in range(len(feeds)):
-        if feeds[output] and (found := verdict(oracle, cube, output)) != ALLOWED:
+        found = verdict(oracle, cube, output) if feeds[output] else ALLOWED
+        if found != ALLOWED:
             return found
     return ALLOWED
 
