@@ -13,7 +13,7 @@ class Best:
         self.cover = problem.required
         self.bound = int(bool(problem.on) and not problem.free)
         self.nodes = 0
-        context.offer(lambda: self.answer("stopped"))
+        context.offer(self.answer)
 
     @property
     def is_proved(self) -> bool:
@@ -25,7 +25,7 @@ class Best:
         self.bound = max(self.bound, bound)
         self._context.progress(size=self.cover.size, bound=self.bound)
 
-    def answer(self, unproved: Status) -> Answer:
+    def answer(self) -> Answer:
         patterns = as_patterns(self.cover, self._problem.on)
-        status = "exact" if self.is_proved else unproved
+        status: Status = "exact" if self.is_proved else "stopped" if self._context.stopped else "heuristic"
         return Answer(status, size=len(patterns), bound=self.bound, patterns=patterns, nodes=self.nodes)

@@ -15,6 +15,7 @@ from ladlang_plugins.cover.problem import Problem, pose
 from ladlang_plugins.cover.witnesses import lower_bound
 
 MOST_STRINGS = 1 << 16
+MOST_WITNESSES = 1 << 14
 
 
 def by_matching(
@@ -27,7 +28,7 @@ def by_matching(
     if not problem.has_gaps or listed_size(problem.on) <= MOST_STRINGS:
         upper = min(upper, sum(_edge_cover(context, each) for each in _required_strings(context, problem)))
     if upper:
-        lower = lower_bound(context, problem, cover.distinct(), np.random.default_rng(seed))
+        lower = lower_bound(context, problem, cover.distinct(), np.random.default_rng(seed), MOST_WITNESSES)
     return Answer("exact" if lower == upper else "heuristic", lower=lower, upper=upper)
 
 
@@ -42,7 +43,7 @@ def _required_strings(context: Context, problem: Problem) -> Iterator[PatternSet
 
 
 def _edge_cover(context: Context, strings: PatternSet) -> int:
-    """The fewest patterns of at most one gap that cover the strings: one for each, less a largest matching."""
+    """The fewest patterns of at most one gap that cover the strings: their number less a matching's."""
     edges = list(_edges(context, strings.ones, strings.width))
     if len(strings) <= MOST_STRINGS:
         import networkx as nx

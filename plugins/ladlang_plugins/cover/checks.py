@@ -1,4 +1,4 @@
-"""The checkers. They judge answers with the toolkit's containment test, which shares no code with the search."""
+"""The checkers. They use the toolkit's containment test, which shares no code with the search."""
 
 from ladlang.control import Context
 from ladlang.plugin import Answer, WrongAnswer

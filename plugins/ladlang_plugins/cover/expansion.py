@@ -53,7 +53,7 @@ def _distance(cube: Words, feeds: Flags, targets: Cubes, target: int) -> int:
     return distance
 
 
-@helper
+@helper(inline=False)
 def _swallow(cube: Words, feeds: Flags, targets: Cubes, count: int, oracle: Oracle, scratch: Scratch) -> None:
     """Take in every listed target that still fits, the nearest first."""
     trial, trial_feeds, _, _, listed = scratch

@@ -49,14 +49,17 @@ def gather(index: Index, cube: Words, output: int, members: Indices) -> int:
             continue
         for at in range(len(found)):
             found[at] = admitted[block, 64 * len(cube) + output, at]
+        left = ONE
         for word in range(len(cube)):
             literals = cube[word] & ~hulls[block, word]
-            while literals != ZERO:
+            while literals != ZERO and left != ZERO:
                 agreeing = admitted[block, 64 * word + lowest_bit(literals)]
                 literals &= literals - ONE
+                left = ZERO
                 for at in range(len(found)):
                     found[at] &= agreeing[at]
-        for at in range(len(found)):
+                    left |= found[at]
+        for at in range(len(found) if left != ZERO else 0):
             rest = found[at]
             while rest != ZERO:
                 members[count] = block * BLOCK + 64 * at + lowest_bit(rest)

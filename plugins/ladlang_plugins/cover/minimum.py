@@ -1,11 +1,15 @@
 """The algorithms of `cover`."""
 
+import contextlib
+from typing import Any, NamedTuple
+
 import numpy as np
 
 from ladlang.control import Context
 from ladlang.plugin import Answer, LadError
 from ladlang.toolkit.setcover import Solution, integer_program, minimum_cover
 from ladlang.values import PatternSet
+from ladlang.values.arrays import Ints
 from ladlang_plugins.cover.best import Best
 from ladlang_plugins.cover.cubes import Cubes
 from ladlang_plugins.cover.primes import TooMany, patterns_inside
@@ -13,10 +17,17 @@ from ladlang_plugins.cover.problem import Problem, pose
 from ladlang_plugins.cover.search import local_search
 from ladlang_plugins.cover.table import Table
 
-MOST_PRIMES = 200_000
 MOST_COLUMNS = 2_000_000
-MOST_NODES = 1 << 22
-TABLE_EFFORT = 1 << 28
+
+
+class Limits(NamedTuple):
+    primes: int
+    nodes: int
+    table_steps: int
+
+
+QUICK = Limits(primes=30_000, nodes=1 << 20, table_steps=1 << 24)
+THOROUGH = Limits(primes=200_000, nodes=1 << 22, table_steps=1 << 26)
 
 
 def by_primes(
@@ -30,42 +41,54 @@ def by_primes(
     problem = pose(context, patterns, dont_care, avoid)
     best = Best(context, problem)
     if not best.is_proved:
-        # Strings have few primes for their number, so a long list of them raises the limits.
-        most = max(MOST_PRIMES, 16 * problem.limits.size)
-        nodes = max(MOST_NODES, 4 * problem.limits.size * problem.width)
+        with contextlib.suppress(TooMany):
+            table = Table(context, problem, _primes(context, problem, QUICK))
+            if table.complete(QUICK.table_steps if problem.has_gaps else np.inf):
+                _choose(context, table, best, None, seed, solver)
+                return best.answer()
+        # The work will be long. Local search leaves a good cover for a stop, and often proves it.
+        local_search(context, problem, best, seed, patience=0)
+    if not best.is_proved:
         try:
-            primes = patterns_inside(context, problem, most=most, nodes=nodes)
+            primes = _primes(context, problem, THOROUGH)
         except TooMany as reason:
             local_search(context, problem, best, seed)
             if not best.is_proved:
                 context.note(f"the maximal patterns are too many for a proof: {reason}")
         else:
-            _choose_among(context, problem, primes, best, seed, solver)
-    return best.answer("stopped" if context.stopped else "heuristic")
+            start = best.cover.distinct()
+            table = Table(context, problem, start.joined(primes).distinct())
+            table.complete(THOROUGH.table_steps)
+            _choose(context, table, best, np.arange(start.size), seed, solver)
+    return best.answer()
 
 
-def _choose_among(
-    context: Context, problem: Problem, primes: Cubes, best: Best, seed: int, solver: str
-) -> None:
-    table = Table(context, problem, primes)
-    is_complete = table.complete(TABLE_EFFORT if problem.has_gaps else np.inf)
-    if not is_complete:
-        local_search(context, problem, best, seed)
+def _primes(context: Context, problem: Problem, limits: Limits) -> Cubes:
+    # A long list may have primes and nodes in proportion.
+    listed = problem.limits.size if problem.off is None else 0
+    most, nodes = max(limits.primes, 16 * listed), max(limits.nodes, 4 * listed * problem.width)
+    return patterns_inside(context, problem, most=most, nodes=nodes)
+
+
+def _choose(context: Context, table: Table, best: Best, start: Ints | None, seed: int, solver: str) -> None:
+    """Solve the table. One that lacks rows gains those that each answer misses, and is solved again."""
 
     def take(found: Solution) -> None:
-        best.improve(primes.take(found.columns) if is_complete else None, found.bound)
+        best.improve(table.candidates.take(found.columns) if table.is_complete else None, found.bound)
 
-    while not best.is_proved and not context.stopped:
-        found = minimum_cover(
-            context, table.set_cover, bound=best.bound, seed=seed, solver=solver, on_better=take
-        )
+    prove = table.is_complete
+    while not best.is_proved:
+        options: dict[str, Any] = {"start": start, "bound": best.bound, "seed": seed, "solver": solver}
+        found = minimum_cover(context, table.set_cover, prove=prove, on_better=take, **options)
         best.nodes += found.nodes
         take(found)
-        if is_complete:
-            return
-        if not table.add_missed_by(found.columns):
-            best.improve(primes.take(found.columns))
-            return
+        is_cover = table.is_complete or not table.add_missed_by(found.columns)
+        if is_cover:
+            start = found.columns
+            best.improve(table.candidates.take(start))
+            if prove:
+                return
+        prove = is_cover
 
 
 def by_local_search(
@@ -75,7 +98,7 @@ def by_local_search(
     best = Best(context, problem)
     if not best.is_proved:
         local_search(context, problem, best, seed)
-    return best.answer("stopped" if context.stopped else "heuristic")
+    return best.answer()
 
 
 def by_integer_program(
@@ -98,7 +121,7 @@ def by_integer_program(
     found = integer_program(context, table.set_cover, solver)
     best.nodes = found.nodes
     best.improve(columns.take(found.columns), found.bound)
-    return best.answer("stopped" if context.stopped else "heuristic")
+    return best.answer()
 
 
 def as_given(patterns: PatternSet, avoid: PatternSet | None) -> Answer:

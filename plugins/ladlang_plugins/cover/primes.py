@@ -3,7 +3,8 @@
 import numpy as np
 
 from ladlang.control import Context, slices
-from ladlang.values.arrays import Indices, Ints, unpack
+from ladlang.control.words import ONE
+from ladlang.values.arrays import Flags, Indices, Ints, Words, unpack
 from ladlang_plugins.cover import diagrams
 from ladlang_plugins.cover.cubes import Cubes, blank_cubes, opposites, whole_space
 from ladlang_plugins.cover.diagrams import Source, Stacks
@@ -16,6 +17,8 @@ FIRST_CAPACITY = 1 << 12
 ORDERED_WIDTH = 1024
 ORDERING_SAMPLE = 4096
 ROWS_AT_ONCE = 1 << 14
+FEW_STRINGS = 256
+EVEN_ZEROS = np.uint64(0x5555_5555)
 
 
 class TooMany(Exception):
@@ -30,8 +33,29 @@ def patterns_inside(
     nodes: int | None = None,
 ) -> Cubes:
     """Each pattern with all the outputs that it may feed. Memory limits `most` and `nodes` in any case."""
-    limits, width, outputs = problem.limits, problem.width, problem.outputs
-    memory = context.machine.memory
+    limits = problem.limits
+    if problem.off is not None or problem.has_gaps or problem.free.gaps.any() or limits.size < FEW_STRINGS:
+        return _by_diagram(context, problem, limits, maximal, most, nodes)
+    # A lone string is a prime, and would cost the diagram a node for each position.
+    is_lone = _surely_lone(limits.literals)
+    others = _by_diagram(context, problem, limits.take(~is_lone), maximal, most, nodes)
+    return others.joined(limits.take(is_lone & limits.feeds.any(axis=1)).sorted())
+
+
+def _surely_lone(strings: Words) -> Flags:
+    """Strings with no neighbour. Neighbours agree on all even positions or on all odd ones."""
+    factors = np.random.default_rng(0).integers(1 << 63, size=strings.shape[1], dtype=np.uint64) | ONE
+    is_lone = np.ones(len(strings), np.bool_)
+    for half in (EVEN_ZEROS, EVEN_ZEROS << ONE):
+        _, groups, sizes = np.unique((strings & half) @ factors, return_inverse=True, return_counts=True)
+        is_lone &= sizes[groups] == 1
+    return is_lone
+
+
+def _by_diagram(
+    context: Context, problem: Problem, limits: Cubes, maximal: bool, most: int | None, nodes: int | None
+) -> Cubes:
+    width, outputs, memory = problem.width, problem.outputs, context.machine.memory
     most = min(most or MOST_PATHS - 1, memory // (16 * limits.literals.shape[1] + 2 * outputs + 8))
     most_nodes = min(nodes or MOST_PATHS, memory // BYTES_PER_NODE)
 

@@ -27,6 +27,7 @@ def local_search(context: Context, problem: Problem, best: Best, seed: int, pati
     random = np.random.default_rng(seed)
     cover = expanded(context, oracle_for(context, problem, best.cover), best.cover, random)
     best.improve(cover)
+    best.improve(bound=lower_bound(context, problem, cover, random))
     idle = 0
     while not best.is_proved:
         before, pool = cover.size, [cover]

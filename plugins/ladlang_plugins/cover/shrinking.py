@@ -57,7 +57,7 @@ def list_rivals(survey: Survey, row: int, output: int) -> int:
     return count
 
 
-@helper
+@helper(inline=False)
 def _take_in_escape(survey: Survey, region: Words, rivals: int, hull: Words) -> bool:
     """Widen the hull to a part of the region that no rival holds. Say whether there may be one."""
     part = escape(survey.cubes.literals, survey.splitter, region, rivals)

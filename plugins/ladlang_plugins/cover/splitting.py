@@ -126,9 +126,9 @@ def escape(cubes: Words, splitter: Splitter, region: Words, count: int) -> int:
     """
     copy(splitter.regions[0], region)
     splitter.sizes[0] = count
-    top, reserve = 0, splitter.fuel[0] - PATIENCE - 64 * count
+    top, reserve = 0, splitter.fuel[0] - PATIENCE - 256 * count * len(region)
     while top >= 0:
-        splitter.fuel[0] -= 8 + splitter.sizes[top]
+        splitter.fuel[0] -= 8 + splitter.sizes[top] * len(region)
         if splitter.fuel[0] < reserve or splitter.fuel[0] < 0:
             return UNKNOWN
         cutting, _ = sift(cubes, splitter, top)

@@ -43,6 +43,8 @@ class Table:
 
     def __init__(self, context: Context, problem: Problem, candidates: Cubes) -> None:
         self._context, self._required, self._count = context, problem.required, candidates.size
+        self.candidates = candidates
+        self.is_complete = False
         cubes = candidates.joined(problem.excused)
         self._index = index_of(context, cubes)
         self._splitter = splitter_for(cubes.size, cubes.literals.shape[1])
@@ -60,9 +62,9 @@ class Table:
     def complete(self, effort: float = np.inf) -> bool:
         """Add every row that matters, unless that takes more steps than `effort`. Say whether it did."""
         # One short row from each pattern first: they cut off most of the full search.
-        if self._has_gaps and not self._search(self._splitter, True, effort):
-            return False
-        return self._search(self._splitter, False, effort)
+        if not self._has_gaps or self._search(self._splitter, True, effort):
+            self.is_complete = self._search(self._splitter, False, effort)
+        return self.is_complete
 
     def add_missed_by(self, chosen: Indices | Ints) -> bool:
         """Add a row for each pattern that the chosen columns leave partly uncovered. Say whether any is."""
@@ -125,7 +127,7 @@ def _add_rows(
     one_each: bool,
     steps: int,
 ) -> int:
-    """Search each pair of a required cube and an output, while steps and room last. Return the steps taken."""
+    """Search each required cube for each output, while steps and room last. Return the steps taken."""
     pair, top, count, row = state[NEXT_PAIR], state[TOP], state[HELD], state[ROWS]
     outputs, taken = required.feeds.shape[1], 0
     while taken < steps and row + 1 < len(rows.starts):
@@ -145,7 +147,7 @@ def _add_rows(
         while count > held.inherited[top]:
             count -= 1
             held.flags[held.columns[count]] = False
-        taken += 8 + splitter.sizes[top]
+        taken += 8 + splitter.sizes[top] * index.literals.shape[1]
         cutting, end = sift(index.literals, splitter, top)
         is_settled = cutting == COVERED
         if not is_settled:

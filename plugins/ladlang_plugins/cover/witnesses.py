@@ -16,13 +16,15 @@ from ladlang_plugins.cover.problem import Problem
 from ladlang_plugins.cover.shrinking import Survey, list_rivals, survey_of
 from ladlang_plugins.cover.splitting import FUEL, escape, run_through
 
-MOST_WITNESSES = 1 << 14
 NO_WITNESS = -1
 
 
-def lower_bound(context: Context, problem: Problem, cover: Cubes, random: np.random.Generator) -> int:
+def lower_bound(
+    context: Context, problem: Problem, cover: Cubes, random: np.random.Generator, most: int | None = None
+) -> int:
+    """The bound from a witness for each cube and output of the cover, or for a sample of `most`."""
     cover = cover.sorted()
-    pairs = random.permutation(np.argwhere(cover.feeds))[:MOST_WITNESSES].copy()
+    pairs = random.permutation(np.argwhere(cover.feeds))[:most].copy()
     survey = survey_of(context, problem, cover)
     strings = blank_cubes(len(pairs), problem.width, problem.outputs)
     neighbours, listed = np.full(len(pairs), NO_WITNESS), survey.splitter.members.copy()
@@ -50,7 +52,7 @@ def _count_apart(context: Context, oracle: Oracle, strings: Cubes) -> int:
     return int(kept[-1])
 
 
-@helper
+@helper(inline=False)
 def _dodge(survey: Survey, shadows: Words, count: int, region: Words, witness: Words) -> bool:
     """Move the witness out of one more shadow, the one after the first `count`. Say whether that works."""
     for at in range(count + 1):
@@ -140,9 +142,10 @@ def _keep_apart(
             if possible[outputs[other]] and reach.feeds[other, outputs[row]]:
                 for word in range(len(trial)):
                     trial[word] = string[word] & strings.literals[other, word]
-                if verdict(oracle, trial, outputs[row]) != REFUSED and verdict(
-                    oracle, trial, outputs[other]
-                ) != REFUSED:
+                if (
+                    verdict(oracle, trial, outputs[row]) != REFUSED
+                    and verdict(oracle, trial, outputs[other]) != REFUSED
+                ):
                     is_apart = False
                     break
         if is_apart:
