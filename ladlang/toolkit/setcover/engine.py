@@ -1,52 +1,110 @@
-from collections.abc import Callable
-from typing import Any
+"""The tuned path: reduce, split into parts, and put their best covers together."""
+
+import contextlib
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from ladlang.control import Context
-from ladlang.toolkit.setcover.problem import SetCover, Solution
+from ladlang.control import Context, Stopped
+from ladlang.toolkit.ilp import require_solver
+from ladlang.toolkit.setcover.folding import Reduced
+from ladlang.toolkit.setcover.parts import Part, components
+from ladlang.toolkit.setcover.problem import NO_COLUMNS, SetCover, Solution
+from ladlang.toolkit.setcover.schedule import Effort, prove_all
+from ladlang.values.arrays import Ints
+
+Listener = Callable[[Solution], None]
 
 
 def minimum_cover(
     context: Context,
     problem: SetCover,
     *,
-    start: Any = None,
+    start: Ints | Sequence[int] | None = None,
     bound: int = 0,
     seed: int = 0,
     solver: str = "highs",
     prove: bool = True,
-    on_better: Callable[[Solution], None] | None = None,
+    on_better: Listener | None = None,
 ) -> Solution:
-    import highspy
+    """The fewest columns that cover every row, or the best cover and bound when the context stops.
 
-    m, n = problem.row_count, problem.column_count
-    if not m:
-        return Solution(np.zeros(0, np.int64), 0)
-    h = highspy.Highs()
-    h.setOptionValue("output_flag", False)
-    h.setOptionValue("mip_rel_gap", 0.0)
-    h.setOptionValue("time_limit", min(context.remaining, 1e9 if prove else 1.0))
-    h.addVars(n, np.zeros(n), np.ones(n))
-    every = np.arange(n, dtype=np.int32)
-    h.changeColsCost(n, every, np.ones(n))
-    h.changeColsIntegrality(n, every, np.ones(n, np.uint8))
-    h.addRows(
-        m,
-        np.ones(m),
-        np.full(m, np.inf),
-        len(problem.columns),
-        problem.starts[:-1].astype(np.int32),
-        problem.columns,
-        np.ones(len(problem.columns)),
-    )
-    h.run()
-    info = h.getInfo()
-    if info.primal_solution_status == 2:
-        columns = np.flatnonzero(np.array(h.getSolution().col_value) > 0.5)
-    else:
-        columns = np.unique(problem.columns[problem.starts[:-1]]).astype(np.int64)
-    solution = Solution(columns, max(bound, int(np.ceil(max(1, info.mip_dual_bound) - 1e-6))))
-    if on_better:
-        on_better(solution)
-    return solution
+    `start` is an earlier answer, which may miss some rows, and `bound` is a size that no cover is below.
+    Without `prove`, a fixed effort gives a good cover and a cheap bound. `on_better` is called on this
+    thread. The answer repeats exactly, except where methods race on a hard core.
+    """
+    problem.check()
+    require_solver(context, solver)
+    start = np.unique(np.asarray(start, np.int64)) if start is not None and len(start) else NO_COLUMNS
+    best = _Best(context, max(bound, min(1, problem.row_count)), on_better)
+    if len(start):
+        best.update(problem.completed(start))
+    if not best.is_proved:
+        scope = context.child()
+        try:
+            with contextlib.suppress(Stopped):
+                _solve(scope, Reduced(scope, problem), start, seed, solver if prove else None, best)
+        finally:
+            scope.cancel()
+    return best.solution or best.update(problem.completed(start))
+
+
+class _Best:
+    def __init__(self, context: Context, bound: int, listener: Listener | None) -> None:
+        self._context, self._listener = context, listener
+        self.bound = bound
+        self.solution: Solution | None = None
+
+    @property
+    def is_proved(self) -> bool:
+        return self.solution is not None and self.solution.proved
+
+    def update(self, cover: Ints, bound: int = 0, nodes: int = 0) -> Solution:
+        old = self.solution
+        cover = min(old.columns, cover, key=len) if old else cover
+        self.bound = min(max(self.bound, bound), len(cover))
+        self.solution = Solution(cover, self.bound, nodes)
+        if not old or len(cover) < len(old.columns) or self.bound > old.bound:
+            self._context.progress(size=len(cover), bound=self.bound)
+            if self._listener:
+                self._listener(self.solution)
+        return self.solution
+
+
+def _solve(
+    context: Context, reduced: Reduced, start: Ints, seed: int, solver: str | None, best: _Best
+) -> None:
+    started = reduced.problem.flags(reduced.project(start))
+    efforts: list[Effort] = []
+    names: list[Ints] = []
+    published = None
+
+    def totals() -> tuple[int, int]:
+        parts = [effort.part for effort in efforts]
+        return sum(len(part.cover) for part in parts), sum(part.bound for part in parts)
+
+    def publish(is_last: bool = False) -> bool:
+        nonlocal published
+        if is_last or published != totals():
+            published = totals()
+            chosen = [own[effort.part.cover] for own, effort in zip(names, efforts, strict=True)]
+            cover = np.concatenate([NO_COLUMNS, *chosen])
+            if sum(map(len, names)) < reduced.problem.column_count:
+                cover = reduced.problem.completed(cover)
+            nodes = sum(effort.part.nodes for effort in efforts)
+            best.update(reduced.lift(cover), reduced.offset + published[1], nodes)
+        return best.is_proved
+
+    for problem, own in components(reduced.problem):
+        own_start = np.flatnonzero(started[own])
+        part = Part(context, problem, own_start)
+        if problem is reduced.problem:
+            part.raise_bound(best.bound - reduced.offset)
+        names.append(own)
+        efforts.append(Effort(part, own_start, seed))
+        efforts[-1].open(prove=solver is not None)
+        if context.stopped:
+            break
+    if not publish() and solver and not context.stopped:
+        prove_all(context, [effort for effort in efforts if effort.part.gap], solver, publish)
+        publish(is_last=True)

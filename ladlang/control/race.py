@@ -1,0 +1,96 @@
+"""Several methods at work on one problem, taking turns on the cores."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from ladlang.control.context import Context, Stopped
+
+POLL_SECONDS = 0.02
+
+Method = Iterator[float]
+"""Works for a slice, then yields the share of time that it wants next, where 1 is an ordinary share."""
+
+
+@dataclass(eq=False)
+class _Entrant:
+    method: Method
+    turn: float
+
+
+class Race:
+    """Its threads are its own, since they run for long and the caller may itself be on the executor."""
+
+    def __init__(self, context: Context) -> None:
+        self.context = context.child()
+        self._changed = threading.Condition()
+        self._waiting: list[_Entrant] = []
+        self._threads: list[threading.Thread] = []
+        self._running = 0
+        self._turn = 0.0
+        self._failure: BaseException | None = None
+
+    def enter(self, method: Method) -> None:
+        """Add a method, perhaps from within another. It leaves when it ends or raises `Stopped`."""
+        with self._changed:
+            self._waiting.append(_Entrant(method, self._turn))
+            self._changed.notify_all()
+
+    def beside(self, wait: Callable[[], None]) -> None:
+        """Run a function that takes no turns, because it only waits for a solver worker."""
+        self._threads.append(threading.Thread(target=self._guarded, args=(wait,), name="ladlang-race"))
+        self._threads[-1].start()
+
+    def run(self, is_won: Callable[[], bool]) -> None:
+        """Race until `is_won`, which is polled on this thread, or a stop, or the last method's end."""
+        try:
+            for _ in range(self.context.jobs):
+                self.beside(self._take_turns)
+            while not is_won() and not self.context.stopped:
+                with self._changed:
+                    if not self._waiting and not self._running:
+                        break
+                    self._changed.wait(POLL_SECONDS)
+        finally:
+            self.context.cancel()
+            with self._changed:
+                self._changed.notify_all()
+        if self._failure:
+            raise self._failure
+
+    def _guarded(self, work: Callable[[], None]) -> None:
+        try:
+            work()
+        except Stopped:
+            pass
+        except BaseException as failure:
+            self._failure = failure
+            self.context.cancel()
+
+    def _take_turns(self) -> None:
+        while entrant := self._next_entrant():
+            started = time.perf_counter()
+            try:
+                share = next(entrant.method, None)
+            except Stopped:
+                share = None
+            with self._changed:
+                self._running -= 1
+                if share is None:
+                    self._changed.notify_all()
+                else:
+                    entrant.turn += (time.perf_counter() - started) / share
+                    self._waiting.append(entrant)
+
+    def _next_entrant(self) -> _Entrant | None:
+        with self._changed:
+            while not self.context.stopped:
+                if self._waiting:
+                    entrant = min(self._waiting, key=lambda each: each.turn)
+                    self._waiting.remove(entrant)
+                    self._running += 1
+                    self._turn = entrant.turn
+                    return entrant
+                self._changed.wait(POLL_SECONDS)
+        return None

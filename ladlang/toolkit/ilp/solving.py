@@ -1,0 +1,77 @@
+"""The caller's side of a solve. It never imports Pyomo."""
+
+import contextlib
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from ladlang.control import Context, Stopped, WorkerFailed
+from ladlang.toolkit.ilp.outcome import Outcome
+from ladlang.values import LadError
+
+INSIDE = "ladlang.toolkit.ilp.worker"
+
+
+def require_solver(context: Context, solver: str) -> None:
+    """Raise `LadError` unless Pyomo can use the solver. HiGHS comes with ladlang, and costs no check."""
+    if solver == "highs" or solver in (found := _common_solvers()):
+        return
+    try:
+        if _call(context, solver, "is_available", solver):
+            return
+    except Stopped:
+        return  # Nothing will be solved any more.
+    raise LadError(f"the solver `{solver}` was not found", f"the solvers found are {', '.join(found)}")
+
+
+def _common_solvers() -> list[str]:
+    from importlib.util import find_spec
+    from shutil import which
+
+    places = {"highs": True, "scip": find_spec("pyscipopt"), "cbc": which("cbc"), "glpk": which("glpsol")}
+    return [name for name, place in places.items() if place]
+
+
+def solve(
+    context: Context,
+    builder: str,
+    *arguments: object,
+    solver: str = "highs",
+    on_better: Callable[[Outcome], None] | None = None,
+) -> Outcome:
+    """Solve the model that `builder`, named as "module:function", makes from picklable arguments.
+
+    Values that the model's variables already hold are a starting answer. `on_better` gets each better
+    answer or bound of a solver that can stream them. When the context stops, the outcome is the best
+    so far; `Stopped` is never raised. A solver that is missing or fails raises `LadError`.
+    """
+    require_solver(context, solver)
+    best = Outcome("stopped")
+
+    def take(news: Outcome) -> None:
+        nonlocal best
+        if news.status == "stopped" and news.values is None:
+            news = replace(news, values=best.values, objective=best.objective)
+        best = news
+
+    def on_report(news: Outcome) -> None:
+        take(news)
+        if on_better:
+            on_better(best)
+
+    with contextlib.suppress(Stopped):
+        take(_call(context, solver, "run", builder, arguments, solver, context.deadline, on_report=on_report))
+    return best
+
+
+def _call(
+    context: Context,
+    solver: str,
+    name: str,
+    *arguments: object,
+    on_report: Callable[[Any], None] | None = None,
+) -> Any:
+    try:
+        return context.machine.workers.call(context, f"{INSIDE}:{name}", *arguments, on_report=on_report)
+    except WorkerFailed as failure:
+        raise LadError(f"the solver `{solver}` failed: {failure}", "try another `solver`") from None

@@ -1,0 +1,134 @@
+"""Depth-first search on bitsets, for small cores and for dense ones, whose relaxation says little."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import ZERO, lowest_bit, popcount
+from ladlang.toolkit.bitsets import copy, has, remove
+from ladlang.toolkit.setcover.parts import Part
+from ladlang.toolkit.setcover.problem import SetCover
+from ladlang.values.arrays import Ints, Words, words_for
+
+FEW_COLUMNS = 64
+DENSE = 1 / 12
+STEPS_PER_SLICE = 3_000_000
+DEPTH, BEST, NODES = range(3)
+BRANCH, DEAD_END, COVERED = range(3)
+
+
+def suits(problem: SetCover) -> bool:
+    cells = problem.row_count * problem.column_count
+    return problem.column_count <= FEW_COLUMNS or len(problem.columns) >= DENSE * cells
+
+
+class _Stack(NamedTuple):
+    rows: Words
+    order: Ints  # At each depth, the first `open_rows` of these are not covered yet.
+    open_rows: Ints
+    allowed: Words
+    untried: Words
+    path: Ints
+    best: Ints
+    scratch: Words
+    counters: Ints
+
+
+class Exhaustive:
+    def __init__(self, part: Part) -> None:
+        self._part, problem = part, part.problem
+        self._names = np.argsort(-problem.column_sizes, kind="stable")
+        places = np.argsort(self._names).take(problem.columns)
+        depths, words = len(part.cover) + 1, words_for(problem.column_count)
+        rows = np.zeros((problem.row_count, words), np.uint64)
+        cells = np.repeat(np.arange(problem.row_count) * words, problem.row_sizes) + (places >> 6)
+        np.add.at(rows.reshape(-1), cells, np.uint64(1) << (places & 63).astype(np.uint64))
+        rows = rows[np.argsort(problem.row_sizes, kind="stable")]
+        self._stack = _Stack(
+            rows=rows,
+            order=np.arange(len(rows)),
+            open_rows=np.full(depths, len(rows)),
+            allowed=~np.zeros((depths, words), np.uint64),
+            untried=np.tile(rows[0], (depths, 1)),
+            path=np.zeros(depths, np.int64),
+            best=np.zeros(depths, np.int64),
+            scratch=np.zeros((2, words), np.uint64),
+            counters=np.zeros(3, np.int64),
+        )
+
+    def advance(self, steps: int) -> None:
+        """Look at about so many rows. Raises `Stopped` on time, or when the part is proved."""
+        part, counters = self._part, self._stack.counters
+        for portion in part.portions(steps, STEPS_PER_SLICE):
+            known = len(part.cover)
+            counters[BEST], counters[NODES] = known, 0
+            _search(self._stack, portion)
+            part.nodes += int(counters[NODES])
+            if counters[BEST] < known:
+                part.offer(self._names[self._stack.best[: counters[BEST]]])
+            if counters[DEPTH] < 0:
+                part.raise_bound(int(counters[BEST]))
+
+
+@helper
+def _descend(stack: _Stack, depth: int, column: int, spare: int) -> tuple[int, int]:
+    """Take a column, with `spare` more to come. Returns what the node is, and the rows looked at."""
+    order, allowed = stack.order, stack.allowed[depth]
+    packed, common = stack.scratch[0], stack.scratch[1]
+    for word in range(len(allowed)):
+        packed[word], common[word] = ZERO, allowed[word]
+    count, disjoint, shortest, fewest = 0, 0, 0, 1 << 30
+    for index in range(stack.open_rows[depth]):
+        row = order[index]
+        if has(stack.rows[row], column):
+            continue
+        order[index] = order[count]
+        order[count] = row
+        count += 1
+        choices, overlap, shared = 0, ZERO, ZERO
+        for word in range(len(allowed)):
+            choices += popcount(stack.rows[row, word] & allowed[word])
+            overlap |= stack.rows[row, word] & packed[word]
+            common[word] &= stack.rows[row, word]
+            shared |= common[word]
+        if overlap == ZERO:
+            disjoint += 1
+            for word in range(len(allowed)):
+                packed[word] |= stack.rows[row, word] & allowed[word]
+        if choices == 0 or disjoint > spare or (spare == 1 and shared == ZERO):
+            return DEAD_END, index + 1
+        if choices < fewest:
+            shortest, fewest = row, choices
+    stack.open_rows[depth + 1] = count
+    copy(stack.allowed[depth + 1], allowed)
+    for word in range(len(allowed)):
+        stack.untried[depth + 1, word] = stack.rows[shortest, word] & allowed[word]
+    return BRANCH if count else COVERED, stack.open_rows[depth]
+
+
+@kernel
+def _search(stack: _Stack, steps: int) -> None:
+    """Branch on the row with the fewest choices. Rows that share no column each need their own."""
+    counters = stack.counters
+    depth = counters[DEPTH]
+    while depth >= 0 and steps > 0:
+        untried, word = stack.untried[depth], 0
+        while word < len(untried) and untried[word] == ZERO:
+            word += 1
+        if word == len(untried) or depth + 1 >= counters[BEST]:
+            depth -= 1
+            continue
+        column = stack.path[depth] = word * 64 + lowest_bit(untried[word])
+        remove(untried, column)
+        remove(stack.allowed[depth], column)
+        node, looked = _descend(stack, depth, column, counters[BEST] - depth - 2)
+        steps -= (looked + 4) * len(untried)
+        counters[NODES] += 1
+        if node == BRANCH:
+            depth += 1
+        elif node == COVERED:
+            counters[BEST] = depth + 1
+            for level in range(depth + 1):
+                stack.best[level] = stack.path[level]
+    counters[DEPTH] = depth

@@ -1,0 +1,141 @@
+"""Primal-dual gradient steps on the relaxation (Chambolle and Pock), for many variants of it at once.
+
+A few dozen steps tell nearly as well as a thousand pivots what fixing a column does to the bound, and
+the variants lie side by side in memory, so that one vector instruction serves several.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladlang.control import Context, helper, kernel
+from ladlang.toolkit.setcover.inequalities import Inequalities
+from ladlang.toolkit.setcover.parts import Part
+from ladlang.toolkit.setcover.problem import starts_of
+from ladlang.values.arrays import Flags, Floats, Indices, Ints
+
+Singles = NDArray[np.float32]
+
+ENTRIES_PER_SLICE = 5_000_000
+NEARLY_FREE = 0.15
+NEARLY_TIGHT = 0.3
+PRIMAL_PACE = 6.0
+NOUGHT, UNIT = np.float32(0), np.float32(1)
+
+
+class _Side(NamedTuple):
+    """The rows or the columns of the matrix. `values` has a lane for each variant."""
+
+    starts: Ints
+    others: Indices
+    coefficients: Singles
+    offsets: Singles
+    paces: Singles
+    values: Singles
+
+
+def _side(own: Ints, others: Ints, coefficients: Ints, offsets: Floats, pace: float, values: Floats) -> _Side:
+    order = np.argsort(own.astype(np.uint16) if len(offsets) < 1 << 16 else own, kind="stable")
+    return _Side(
+        starts_of(np.bincount(own, minlength=len(offsets))),
+        others[order].astype(np.int32),
+        coefficients[order].astype(np.float32),
+        offsets.astype(np.float32),
+        (pace / np.maximum(1, np.bincount(own, coefficients, len(offsets)))).astype(np.float32),
+        np.ascontiguousarray(values, np.float32),
+    )
+
+
+def _walk(context: Context, columns: _Side, rows: _Side, fixed: Ints, steps: int) -> Floats:
+    """Take the steps, with a column of each lane held if any are `fixed`. Returns each lane's Lagrangian."""
+    lanes, ahead = columns.values.shape[1], columns.values.copy()
+    totals, sums = np.zeros(lanes), np.zeros(lanes, np.float32)
+    stride = max(1, ENTRIES_PER_SLICE // (len(rows.others) * (1 + lanes // 16) + 1))
+    for left in range(steps, 0, -stride):
+        context.check()
+        _step(columns, rows, ahead, fixed, sums, totals, min(left, stride))
+    return totals
+
+
+def lagrangian_bound(part: Part, steps: int) -> None:
+    """Raise the part's bound towards that of its relaxation, without a solver."""
+    problem, known = part.problem, Inequalities.of(part.problem)
+    columns, rows = (
+        _Side(
+            starts=side.starts,
+            others=side.columns,
+            coefficients=np.ones(len(side.columns), np.float32),
+            offsets=np.ones(side.row_count, np.float32),
+            paces=(1 / side.row_sizes).astype(np.float32),
+            values=np.zeros((side.row_count, 1), np.float32),
+        )
+        for side in (problem.transposed(part.context), problem)
+    )
+    everything = np.ones(problem.column_count, np.bool_)
+    for _ in range(4):
+        _walk(part.context, columns, rows, np.zeros(0, np.int64), steps // 4)
+        part.raise_bound(known.priced(rows.values[:, 0].astype(float), ~everything, everything)[0])
+
+
+def branching_gains(
+    context: Context, known: Inequalities, point: Floats, duals: Floats, free: Flags, tried: Ints, steps: int
+) -> Floats:
+    """Estimates of how far the bound rises when each tried column is fixed at 0 (first row) or at 1."""
+    slacks = known.slacks(point)
+    tight = slacks < NEARLY_TIGHT
+    entry_rows = np.repeat(np.arange(len(slacks)), np.diff(known.starts))
+    kept = free.take(known.columns) & tight.take(entry_rows)
+    places = np.cumsum(free) - 1
+    row_of, column_of = (np.cumsum(tight) - 1)[entry_rows[kept]], places[known.columns[kept]]
+    coefficients, point = known.coefficients[kept], point[free]
+    demands = np.bincount(row_of, coefficients * point[column_of], np.count_nonzero(tight)) - slacks[tight]
+
+    lanes, fixed = 2 * len(tried), np.tile(places[tried], 2)
+    points, duals = (np.broadcast_to(each[:, None], (len(each), lanes)) for each in (point, duals[tight]))
+    columns = _side(column_of, row_of, coefficients, np.ones(len(point)), PRIMAL_PACE, points)
+    rows = _side(row_of, column_of, coefficients, demands, 1 / PRIMAL_PACE, duals)
+    gains: Floats = np.maximum(_walk(context, columns, rows, fixed, steps) - point.sum(), 1e-4)
+    return gains.reshape(2, -1)
+
+
+@helper
+def _residual(side: _Side, index: int, across: Singles, sums: Singles) -> None:
+    offset = side.offsets[index]
+    for lane in range(len(sums)):
+        sums[lane] = offset
+    for entry in range(side.starts[index], side.starts[index + 1]):
+        values, coefficient = across[side.others[entry]], side.coefficients[entry]
+        for lane in range(len(sums)):
+            sums[lane] -= coefficient * values[lane]
+
+
+@kernel
+def _step(
+    columns: _Side, rows: _Side, ahead: Singles, fixed: Ints, sums: Singles, totals: Floats, steps: int
+) -> None:
+    lanes = len(sums)
+    for left in range(steps, 0, -1):
+        for column in range(len(ahead)):
+            _residual(columns, column, rows.values, sums)
+            values, reflected, pace = columns.values[column], ahead[column], columns.paces[column]
+            for lane in range(lanes):
+                value = min(max(values[lane] - pace * sums[lane], NOUGHT), UNIT)
+                reflected[lane] = value + value - values[lane]
+                values[lane] = value
+        for lane in range(len(fixed)):
+            columns.values[fixed[lane], lane] = ahead[fixed[lane], lane] = 2 * lane // lanes
+        if left == 1:
+            for lane in range(lanes):
+                totals[lane] = 0
+            for reflected in ahead:
+                for lane in range(lanes):
+                    totals[lane] += reflected[lane]
+        for row in range(len(rows.values)):
+            _residual(rows, row, ahead, sums)
+            values, pace = rows.values[row], rows.paces[row]
+            for lane in range(lanes):
+                values[lane] = max(values[lane] + pace * sums[lane], NOUGHT)
+            if left == 1:
+                for lane in range(lanes):
+                    totals[lane] += values[lane] * sums[lane]

@@ -1,0 +1,170 @@
+"""Row-weighting local search (Gao, Yao, Weise and Li, 2015).
+
+It keeps one column fewer than the best cover, and swaps columns until no row is open. Open rows gain
+weight at each swap, so the hard ones are covered in the end. Its first steps are a greedy cover.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.toolkit.setcover.parts import Part
+from ladlang.toolkit.setcover.problem import NO_COLUMNS, Lists
+from ladlang.values.arrays import Flags, Ints
+
+WINDOW = 1024
+WORK_PER_SLICE = 10_000_000
+SIZE, OPEN, BEST, STEP, LAST, RANDOM, PENDING = range(7)
+
+
+class _State(NamedTuple):
+    rows: Lists
+    columns: Lists
+    weight: Ints
+    coverers: Ints
+    sole: Ints  # The XOR of a row's chosen columns, which names the column when there is one.
+    open_rows: Ints
+    place: Ints
+    score: Ints  # The weight that a column would cover if added, or uncover if dropped.
+    moved: Ints
+    welcome: Flags  # Whether a column's rows have changed since it was dropped.
+    chosen: Ints
+    best: Ints
+    counters: Ints
+
+
+class LocalSearch:
+    def __init__(self, part: Part, seed: int, start: Ints = NO_COLUMNS) -> None:
+        self._part, problem = part, part.problem
+        height, width = problem.row_count, problem.column_count
+        chosen = np.zeros(width, np.int64)
+        chosen[: len(start)] = start
+        self._state = _State(
+            rows=problem.rows,
+            columns=problem.transposed(part.context).rows,
+            weight=np.ones(height, np.int64),
+            coverers=np.zeros(height, np.int64),
+            sole=np.zeros(height, np.int64),
+            open_rows=np.arange(height),
+            place=np.arange(height),
+            score=problem.column_sizes.copy(),
+            moved=np.zeros(width, np.int64),
+            welcome=np.ones(width, np.bool_),
+            chosen=chosen,
+            best=np.zeros(width, np.int64),
+            counters=np.array([0, height, width + 1, 0, -1, seed % (1 << 31), len(start)]),
+        )
+
+    def advance(self, work: int) -> None:
+        """Look at about so many entries, or stop at the part's bound. Raises `Stopped` on time."""
+        part, counters = self._part, self._state.counters
+        for portion in part.portions(work, WORK_PER_SLICE):
+            _search(self._state, part.bound, portion)
+            if counters[BEST] < len(part.cover):
+                part.offer(self._state.best[: counters[BEST]].copy())
+
+
+@helper
+def _below(state: _State, limit: int) -> int:
+    state.counters[RANDOM] = (state.counters[RANDOM] * 1103515245 + 12345) & 0x7FFFFFFF
+    return int(state.counters[RANDOM] * limit >> 31)
+
+
+@helper
+def _rescore(state: _State, row: int, change: int) -> int:
+    starts, columns = state.rows
+    for entry in range(starts[row], starts[row + 1]):
+        state.score[columns[entry]] += change
+        state.welcome[columns[entry]] = True
+    return int(starts[row + 1] - starts[row])
+
+
+@helper
+def _flip(state: _State, column: int, change: int) -> int:
+    """Add (1) or drop (-1) a column. Returns the entries looked at."""
+    starts, rows = state.columns
+    counters, score, work = state.counters, state.score[column], 0
+    for entry in range(starts[column], starts[column + 1]):
+        row = rows[entry]
+        if change < 0:
+            state.sole[row] ^= column
+        others = state.coverers[row] + min(change, 0)
+        state.coverers[row] += change
+        if others == 1:
+            state.score[state.sole[row]] -= change * state.weight[row]
+        elif others == 0:
+            work += _rescore(state, row, -change * state.weight[row])
+            counters[OPEN] -= change
+            if change > 0:
+                last = state.open_rows[state.place[row]] = state.open_rows[counters[OPEN]]
+                state.place[last] = state.place[row]
+            else:
+                state.open_rows[counters[OPEN] - 1], state.place[row] = row, counters[OPEN] - 1
+        if change > 0:
+            state.sole[row] ^= column
+    state.score[column], state.moved[column], state.welcome[column] = score, counters[STEP], False
+    return int(work + starts[column + 1] - starts[column])
+
+
+@helper
+def _best_to_add(state: _State) -> int:
+    """The column of a random open row that covers the most weight, and has been left alone the longest."""
+    starts, columns = state.rows
+    row = state.open_rows[_below(state, state.counters[OPEN])]
+    best, most = 0, -1
+    for entry in range(starts[row], starts[row + 1]):
+        column = int(columns[entry])
+        gain = state.score[column] if state.welcome[column] else 0
+        if gain > most or (gain == most and state.moved[column] < state.moved[best]):
+            best, most = column, gain
+    return best
+
+
+@helper
+def _best_to_drop(state: _State) -> int:
+    """The place of the column that uncovers the least weight. A large cover is searched only in part."""
+    size = state.counters[SIZE]
+    spared = state.counters[LAST] if state.counters[OPEN] else -1
+    first = max(0, min(_below(state, size + WINDOW) - WINDOW, size - WINDOW))
+    best, least = first, 1 << 62
+    for place in range(first, min(size, first + WINDOW)):
+        column = state.chosen[place]
+        loss = state.score[column]
+        if (
+            loss <= least
+            and column != spared
+            and (loss < least or state.moved[column] < state.moved[state.chosen[best]])
+        ):
+            best, least = place, loss
+    return best
+
+
+@kernel
+def _search(state: _State, bound: int, work: int) -> None:
+    counters, chosen = state.counters, state.chosen
+    while work > 0 and counters[BEST] > bound:
+        size = counters[SIZE]
+        counters[STEP] += 1
+        if counters[PENDING] > 0:
+            counters[PENDING] -= 1
+            column, change = chosen[size], 1
+        elif counters[OPEN] > 0 and (size < counters[BEST] - 1 or size == 0):
+            column, change = _best_to_add(state), 1
+            chosen[size] = counters[LAST] = column
+        else:
+            place = _best_to_drop(state)
+            column, change = chosen[place], -1
+            work -= min(size, WINDOW)
+            if counters[OPEN] == 0 and size < counters[BEST] and (state.score[column] > 0 or size <= bound):
+                counters[BEST] = size
+                for index in range(size):
+                    state.best[index] = chosen[index]
+                work -= size // 8
+            chosen[place] = chosen[size - 1]
+        counters[SIZE] += change
+        work -= 30 + _flip(state, column, change)
+        if change > 0 and counters[SIZE] == counters[BEST] - 1:
+            for index in range(counters[OPEN]):
+                state.weight[state.open_rows[index]] += 1
+                work -= _rescore(state, state.open_rows[index], 1)

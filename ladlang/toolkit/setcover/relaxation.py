@@ -1,0 +1,105 @@
+"""The linear relaxation, kept in HiGHS so that each solve starts from an earlier basis."""
+
+from typing import Any, NamedTuple
+
+import highspy
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.toolkit.setcover.inequalities import Inequalities
+from ladlang.toolkit.setcover.problem import SetCover
+from ladlang.values.arrays import Flags, Floats
+
+INTERIOR_POINT_ENTRIES = 8000
+PIVOTS_PER_SLICE = 1000
+SLACK = 1e-4
+
+
+class Estimate(NamedTuple):
+    """The bound follows from the duals alone, so it holds however the solver ended."""
+
+    bound: float
+    reduced_costs: Floats
+    point: Floats
+    duals: Floats
+
+
+class Snapshot(NamedTuple):
+    cuts: Inequalities
+    basis: Any
+
+
+class Relaxation:
+    def __init__(self, context: Context, problem: SetCover) -> None:
+        self._context, self._problem = context, problem
+        count = problem.column_count
+        self.lower, self.upper = np.zeros(count, np.bool_), np.ones(count, np.bool_)
+        self._highs = highspy.Highs()
+        # Steepest-edge weights would be computed afresh for each restored basis, so use Devex.
+        self._set(output_flag=False, threads=1, simplex_dual_edge_weight_strategy=1)
+        self._highs.addVars(count, np.zeros(count), np.ones(count))
+        self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.ones(count))
+        self.inequalities = Inequalities.of(problem)
+        self._hand_over(self.inequalities)
+
+    def _set(self, **options: object) -> None:
+        for name, value in options.items():
+            self._highs.setOptionValue(name, value)
+
+    def _hand_over(self, rows: Inequalities) -> None:
+        count = len(rows.demands)
+        limits = rows.demands.astype(float), np.full(count, np.inf)
+        entries = rows.starts[:-1].astype(np.int32), rows.columns, rows.coefficients.astype(float)
+        self._highs.addRows(count, *limits, len(rows.columns), *entries)
+
+    def _cut_flags(self) -> Flags:
+        return np.arange(len(self.inequalities.demands)) >= self._problem.row_count
+
+    def _drop(self, dropped: Flags) -> None:
+        self._highs.deleteRows(np.count_nonzero(dropped), np.flatnonzero(dropped).astype(np.int32))
+        self.inequalities = self.inequalities.where(~dropped)
+
+    def add(self, cuts: Inequalities) -> None:
+        self._hand_over(cuts)
+        self.inequalities = self.inequalities.joined(cuts)
+
+    def drop_slack_cuts(self, point: Floats, slack: float = SLACK) -> None:
+        self._drop(self._cut_flags() & (self.inequalities.slacks(point) > slack))
+
+    def snapshot(self) -> Snapshot:
+        return Snapshot(self.inequalities.where(self._cut_flags()), self._highs.getBasis())
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._drop(self._cut_flags())
+        self.add(snapshot.cuts)
+        self._highs.setBasis(snapshot.basis)
+
+    def confine(self, lower: Flags, upper: Flags) -> None:
+        changed = np.flatnonzero((lower != self.lower) | (upper != self.upper)).astype(np.int32)
+        self._highs.changeColsBounds(len(changed), changed, lower[changed] * 1.0, upper[changed] * 1.0)
+        self.lower, self.upper = lower, upper
+
+    def find_basis(self) -> None:
+        """Prepare the first solve of a large relaxation, where the simplex method alone is slow."""
+        if len(self._problem.columns) >= INTERIOR_POINT_ENTRIES:
+            context = self._context
+            self._highs.cbIpmInterrupt.subscribe(lambda event: event.interrupt(context.stopped))
+            self._set(solver="ipm", time_limit=context.remaining)
+            self._highs.run()
+            self._highs.cbIpmInterrupt.clear()
+
+    def solve(self, cutoff: float) -> Estimate:
+        """Pivot until the optimum, or until the bound is clear of the cutoff. Raises `Stopped` on time."""
+        self._set(solver="simplex", presolve="off", time_limit=np.inf, objective_bound=cutoff + SLACK)
+        self._set(simplex_iteration_limit=PIVOTS_PER_SLICE)
+        while True:
+            self._context.check()
+            self._highs.run()
+            if self._highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit:
+                break
+        solution = self._highs.getSolution()
+        duals, point = np.zeros(len(self.inequalities.demands)), self.upper.astype(np.float64)
+        if solution.dual_valid and solution.value_valid:
+            duals = np.fmax(np.array(solution.row_dual), 0)
+            point = np.clip(np.array(solution.col_value), self.lower, self.upper)
+        return Estimate(*self.inequalities.priced(duals, self.lower, self.upper), point, duals)

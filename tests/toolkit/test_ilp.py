@@ -1,0 +1,120 @@
+import os
+import sys
+
+import pytest
+
+from ladlang.control import Context, Machine
+from ladlang.toolkit import ilp
+from ladlang.toolkit.setcover import integer_program
+from ladlang.values import LadError
+from tests.toolkit.test_setcover import assert_covers, brute_force, random_problem
+
+HERE = "tests.toolkit.test_ilp"
+
+
+@pytest.fixture(params=["highs", "scip", "cbc", "glpk"])
+def solver(request, context):
+    try:
+        ilp.require_solver(context, request.param)
+    except LadError:
+        pytest.skip(f"{request.param} is not installed")
+    return request.param
+
+
+def knapsack(least, has_objective=True):
+    import pyomo.environ as pyo
+
+    model = pyo.ConcreteModel()
+    model.x = pyo.Var(range(4), domain=pyo.Binary)
+    model.unused = pyo.Var(domain=pyo.Binary)
+    worth = sum(value * model.x[index] for index, value in enumerate([10, 13, 7, 8]))
+    model.fits = pyo.Constraint(
+        expr=sum(size * model.x[index] for index, size in enumerate([4, 6, 3, 5])) <= 10
+    )
+    model.pays = pyo.Constraint(expr=worth >= least)
+    if has_objective:
+        model.worth = pyo.Objective(expr=worth, sense=pyo.maximize)
+    return model
+
+
+def crash():
+    os._exit(1)
+
+
+def test_an_optimum(context, solver):
+    outcome = ilp.solve(context, f"{HERE}:knapsack", 0, solver=solver)
+    assert (outcome.status, outcome.objective, outcome.bound) == ("optimal", 23, 23)
+    assert outcome.values["x"].tolist() == [1, 1, 0, 0]
+    assert outcome.values["unused"].tolist() in ([0], [1])
+
+
+@pytest.mark.parametrize("has_objective", [True, False])
+@pytest.mark.parametrize("least", [24, 100])
+def test_an_infeasible_model(context, solver, least, has_objective):
+    outcome = ilp.solve(context, f"{HERE}:knapsack", least, has_objective, solver=solver)
+    assert (outcome.status, outcome.values) == ("infeasible", None)
+
+
+def test_a_model_without_an_objective(context, solver):
+    outcome = ilp.solve(context, f"{HERE}:knapsack", 23, False, solver=solver)
+    assert (outcome.status, outcome.values["x"].tolist()) == ("optimal", [1, 1, 0, 0])
+
+
+def test_set_cover_matches_brute_force(context, solver):
+    for seed in range(4):
+        solution = integer_program(context, problem := random_problem(seed, 5 + 10 * seed, 15), solver)
+        assert_covers(problem, solution)
+        assert len(solution.columns) == solution.bound == brute_force(problem)
+
+
+def test_a_solver_out_of_time_leaves_a_valid_cover(machine, solver):
+    problem = random_problem(0, 2000, 400, 4, 8)
+    solution = integer_program(Context(machine, 1.6), problem, solver)
+    assert_covers(problem, solution)
+    assert not solution.proved
+
+
+def test_better_answers_stream_and_survive_a_stop(context):
+    problem, seen = random_problem(0, 1000, 200, 4, 8), []
+
+    def on_better(outcome):
+        if outcome.values:
+            seen.append(outcome.objective)
+            context.cancel()
+
+    builder = "ladlang.toolkit.setcover.program:cover_model"
+    outcome = ilp.solve(context, builder, *problem.rows, 200, None, on_better=on_better)
+    assert (outcome.status, [outcome.objective]) == ("stopped", seen)
+    assert problem.covered_by(outcome.values["x"] == 1).all()
+
+
+def test_a_crash_is_an_error_and_the_next_solve_works(context):
+    with pytest.raises(LadError, match="failed"):
+        ilp.solve(context, f"{HERE}:crash")
+    assert ilp.solve(context, f"{HERE}:knapsack", 0).objective == 23
+
+
+def test_a_program_that_is_no_solver_is_not_run(context):
+    with pytest.raises(LadError, match="the solvers found are highs"):
+        ilp.solve(context, f"{HERE}:knapsack", 0, solver="true")
+
+
+@pytest.mark.parametrize("values", [[0.5, 0.5, 0, 0], [1, 1, 1, 1], [0, 2, -1, 0]])
+def test_a_wrong_answer_is_an_error(tmp_path, monkeypatch, values):
+    rows = "".join(f"{index} x{index + 2} {value} 0\n" for index, value in enumerate(values))
+    answer = "Optimal - objective value 30\n0 c_u_x6_ 0 0\n1 c_l_x7_ 0 0\n" + rows
+    fake = tmp_path / "cbc"
+    fake.write_text(f"""#!{sys.executable}
+import sys
+print("Version: 2.10.10")
+if "-solu" in sys.argv:
+    open(sys.argv[sys.argv.index("-solu") + 1], "w").write({answer!r})
+""")
+    fake.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    machine = Machine()
+    try:
+        with pytest.raises(LadError, match="does not satisfy the model"):
+            ilp.solve(Context(machine), f"{HERE}:knapsack", 1, solver="cbc")
+    finally:
+        machine.close()
