@@ -45,6 +45,7 @@ def test_a_core_has_nothing_left_to_reduce(context):
 def test_reductions_keep_the_minimum_wherever_they_end(context, monkeypatch, steps):
     monkeypatch.setattr(reduction, "FREE_STEPS", steps)
     monkeypatch.setattr(reduction, "STEPS_PER_ENTRY", 0)
+    monkeypatch.setattr(reduction, "STEPS_PER_REMOVED_ENTRY", 0)
     for seed in range(150):
         problem = random_problem(seed, 16 + seed % 8, 16, largest=3)
         reduced = Reduced(context, problem)

@@ -16,9 +16,10 @@ from ladlang.toolkit.bitsets import bit
 from ladlang.toolkit.setcover.problem import SetCover
 from ladlang.values.arrays import Flags, Indices, Ints, Words
 
-# Dominance can take quadratic time and find nothing, so its steps are limited.
+# Dominance can take quadratic time and find nothing, so it has a budget, which each removal tops up.
 FREE_STEPS = 50_000_000
-STEPS_PER_ENTRY = 100
+STEPS_PER_ENTRY = 8
+STEPS_PER_REMOVED_ENTRY = 200
 GONE = -1
 HEAD, TAIL, STEPS_LEFT = range(3)
 
@@ -68,6 +69,8 @@ def cyclic_core(context: Context, problem: SetCover) -> Core:
         if _reduce(graph, rows, steps):
             break
     alive = graph.degree != GONE
+    if alive.all():
+        return Core(problem, names, essential)
     core, kept = problem.restricted(np.flatnonzero(alive[:rows]), alive[rows:])
     return Core(core, names[kept], np.concatenate([essential, names[graph.essential[rows:]]]))
 
@@ -75,6 +78,7 @@ def cyclic_core(context: Context, problem: SetCover) -> Core:
 def _graph_of(context: Context, problem: SetCover) -> _Graph:
     by_column = problem.transposed(context)
     by_row = by_column.transposed(context)  # Sorts each row.
+    context.check()
     degree = np.concatenate([by_row.row_sizes, by_column.row_sizes])
     count, rows = len(degree), problem.row_count
     # Short rows go first, since they remove the most.
@@ -94,7 +98,7 @@ def _graph_of(context: Context, problem: SetCover) -> _Graph:
 
 @helper(inline=False)
 def _remove(graph: _Graph, vertex: int) -> int:
-    """Take a vertex out and queue its neighbours. Returns the steps taken."""
+    """Take a vertex out and queue its neighbours. Returns how many entries it had."""
     graph.degree[vertex] = GONE
     for entry in range(graph.starts[vertex], graph.starts[vertex + 1]):
         other = graph.neighbours[entry]
@@ -171,7 +175,9 @@ def _reduce(graph: _Graph, rows: int, steps: int) -> bool:
             shared = _shared_prefix(graph, other, size)
             spent += 4 * shared
             if shared == size:
-                spent += _remove(graph, other if vertex < rows else vertex)
+                removed = _remove(graph, other if vertex < rows else vertex)
+                spent += removed
+                counters[STEPS_LEFT] += STEPS_PER_REMOVED_ENTRY * removed
                 if vertex >= rows:
                     break
         if is_forced:
