@@ -12,6 +12,7 @@ from ladlang.values import PatternSet
 from ladlang.values.arrays import Ints, Words
 from ladlang_plugins.cover.difference import without
 from ladlang_plugins.cover.problem import Problem, pose
+from ladlang_plugins.cover.shrinking import shrunk
 from ladlang_plugins.cover.witnesses import lower_bound
 
 MOST_STRINGS = 1 << 16
@@ -24,11 +25,13 @@ def by_matching(
     problem = pose(context, patterns, dont_care, avoid)
     lower, upper = 0, len(problem.on)
     context.offer(lambda: Answer("stopped", lower=lower, upper=upper))
-    cover = problem.required
     if not problem.has_gaps or listed_size(problem.on) <= MOST_STRINGS:
         upper = min(upper, sum(_edge_cover(context, each) for each in _required_strings(context, problem)))
     if upper:
-        lower = lower_bound(context, problem, cover.distinct(), np.random.default_rng(seed), MOST_WITNESSES)
+        random, cover = np.random.default_rng(seed), problem.required.distinct()
+        if cover.size <= MOST_STRINGS and (problem.has_gaps or problem.outputs > 1):
+            cover = shrunk(context, problem, cover, random)  # A witness must lie in one cube alone.
+        lower = lower_bound(context, problem, cover, random, MOST_WITNESSES)
     return Answer("exact" if lower == upper else "heuristic", lower=lower, upper=upper)
 
 
@@ -48,7 +51,9 @@ def _edge_cover(context: Context, strings: PatternSet) -> int:
     if len(strings) <= MOST_STRINGS:
         import networkx as nx
 
-        graph = nx.Graph(pair for ends in edges for pair in zip(*(end.tolist() for end in ends), strict=True))
+        graph: nx.Graph[int] = nx.Graph()
+        for lows, highs in edges:
+            graph.add_edges_from(zip(lows.tolist(), highs.tolist(), strict=True))
         is_even = np.bitwise_count(strings.ones).sum(axis=1) % 2 == 0
         with contextlib.suppress(RecursionError):  # NetworkX recurses along each augmenting path.
             matching = nx.bipartite.hopcroft_karp_matching(graph, [node for node in graph if is_even[node]])

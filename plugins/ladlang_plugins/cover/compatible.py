@@ -3,8 +3,8 @@
 from ladlang.control import Context
 from ladlang.plugin import Answer, LadError
 from ladlang.values import PatternSet
-from ladlang_plugins.cover.cubes import as_patterns
-from ladlang_plugins.cover.primes import TooMany, patterns_inside
+from ladlang_plugins.cover.cubes import TooMany, as_patterns
+from ladlang_plugins.cover.primes import patterns_inside
 from ladlang_plugins.cover.problem import pose
 
 
@@ -22,7 +22,7 @@ def by_recursion(
         found = patterns_inside(context, problem, maximal)
     except TooMany as reason:
         hint = "`cover` does not need them all" if maximal else "`with maximal = true` lists far fewer"
-        raise LadError(f"the compatible patterns do not fit in memory: {reason}", hint) from None
+        raise LadError(f"the compatible patterns are too many to list: {reason}", hint) from None
     return Answer(count=found.size, patterns=as_patterns(found, problem.on))
 
 

@@ -16,6 +16,10 @@ from ladlang.values.arrays import Flags, Words, first_of_each, pack, words_for
 HALF = np.uint64(32)
 
 
+class TooMany(Exception):
+    """A list of patterns, or the work of finding it, passed a limit."""
+
+
 class Cubes(NamedTuple):
     literals: Words
     feeds: Flags

@@ -32,7 +32,7 @@ def index_of(context: Context, cubes: Cubes) -> Index:
     admitted = np.zeros((blocks, 64 * words + outputs, length), np.uint64)
     for block in range(blocks):
         context.check()
-        literals, feeds = (each[block * BLOCK : (block + 1) * BLOCK] for each in cubes)
+        literals, feeds = cubes.take(slice(block * BLOCK, (block + 1) * BLOCK))
         hulls[block] = np.bitwise_and.reduce(literals)
         rows = pack(np.hstack([unpack(~opposites(literals), 64 * words), feeds]).T.copy())
         admitted[block, :, : rows.shape[1]] = rows

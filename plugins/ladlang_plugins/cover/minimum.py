@@ -11,9 +11,9 @@ from ladlang.toolkit.setcover import Solution, integer_program, minimum_cover
 from ladlang.values import PatternSet
 from ladlang.values.arrays import Ints
 from ladlang_plugins.cover.best import Best
-from ladlang_plugins.cover.cubes import Cubes
-from ladlang_plugins.cover.primes import TooMany, patterns_inside
-from ladlang_plugins.cover.problem import Problem, pose
+from ladlang_plugins.cover.cubes import TooMany
+from ladlang_plugins.cover.primes import patterns_inside
+from ladlang_plugins.cover.problem import pose
 from ladlang_plugins.cover.search import local_search
 from ladlang_plugins.cover.table import Table
 
@@ -42,7 +42,10 @@ def by_primes(
     best = Best(context, problem)
     if not best.is_proved:
         with contextlib.suppress(TooMany):
-            table = Table(context, problem, _primes(context, problem, QUICK))
+            primes = patterns_inside(
+                context, problem, most=QUICK.primes, nodes=QUICK.nodes, by_consensus_too=False
+            )
+            table = Table(context, problem, primes)
             if table.complete(QUICK.table_steps if problem.has_gaps else np.inf):
                 _choose(context, table, best, None, seed, solver)
                 return best.answer()
@@ -50,7 +53,7 @@ def by_primes(
         local_search(context, problem, best, seed, patience=0)
     if not best.is_proved:
         try:
-            primes = _primes(context, problem, THOROUGH)
+            primes = patterns_inside(context, problem, most=THOROUGH.primes, nodes=THOROUGH.nodes)
         except TooMany as reason:
             local_search(context, problem, best, seed)
             if not best.is_proved:
@@ -61,13 +64,6 @@ def by_primes(
             table.complete(THOROUGH.table_steps)
             _choose(context, table, best, np.arange(start.size), seed, solver)
     return best.answer()
-
-
-def _primes(context: Context, problem: Problem, limits: Limits) -> Cubes:
-    # A long list may have primes and nodes in proportion.
-    listed = problem.limits.size if problem.off is None else 0
-    most, nodes = max(limits.primes, 16 * listed), max(limits.nodes, 4 * listed * problem.width)
-    return patterns_inside(context, problem, most=most, nodes=nodes)
 
 
 def _choose(context: Context, table: Table, best: Best, start: Ints | None, seed: int, solver: str) -> None:

@@ -2,44 +2,45 @@
 
 import numpy as np
 
-from ladlang.control import Context, slices
+from ladlang.control import Context
 from ladlang.control.words import ONE
-from ladlang.values.arrays import Flags, Indices, Ints, Words, unpack
-from ladlang_plugins.cover import diagrams
-from ladlang_plugins.cover.cubes import Cubes, blank_cubes, opposites, whole_space
-from ladlang_plugins.cover.diagrams import Source, Stacks
-from ladlang_plugins.cover.nodes import LEAF_BITS, MOST_PATHS, PATHS, USED, new_store
+from ladlang.values.arrays import Flags, Words
+from ladlang_plugins.cover.consensus import primes_by_consensus
+from ladlang_plugins.cover.cubes import Cubes
+from ladlang_plugins.cover.listing import TooLarge, inside_by_diagram
+from ladlang_plugins.cover.nodes import MOST_PATHS
 from ladlang_plugins.cover.problem import Problem
 
-BYTES_PER_NODE = 60
-STEPS_PER_NODE = 16
-FIRST_CAPACITY = 1 << 12
-ORDERED_WIDTH = 1024
-ORDERING_SAMPLE = 4096
-ROWS_AT_ONCE = 1 << 14
+MOST_NODES = 1 << 23
 FEW_STRINGS = 256
 EVEN_ZEROS = np.uint64(0x5555_5555)
-
-
-class TooMany(Exception):
-    """The patterns, or the diagram that finds them, passed a limit."""
 
 
 def patterns_inside(
     context: Context,
     problem: Problem,
     maximal: bool = True,
-    most: int | None = None,
-    nodes: int | None = None,
+    most: int = MOST_PATHS - 1,
+    nodes: int = MOST_NODES,
+    by_consensus_too: bool = True,
 ) -> Cubes:
-    """Each pattern with all the outputs that it may feed. Memory limits `most` and `nodes` in any case."""
+    """Each pattern, with all the outputs that it may feed. Raises `TooMany` past a limit or the memory."""
     limits = problem.limits
-    if problem.off is not None or problem.has_gaps or problem.free.gaps.any() or limits.size < FEW_STRINGS:
-        return _by_diagram(context, problem, limits, maximal, most, nodes)
-    # A lone string is a prime, and would cost the diagram a node for each position.
-    is_lone = _surely_lone(limits.literals)
-    others = _by_diagram(context, problem, limits.take(~is_lone), maximal, most, nodes)
-    return others.joined(limits.take(is_lone & limits.feeds.any(axis=1)).sorted())
+    lone = limits.take(slice(0))
+    if problem.off is None:
+        # A long list may have patterns and nodes in proportion.
+        most, nodes = max(most, 16 * limits.size), max(nodes, 4 * limits.size * problem.width)
+        if limits.size > FEW_STRINGS and not problem.has_gaps and not problem.free.gaps.any():
+            # A lone string is a prime, and would cost the diagram a node for each position.
+            is_lone = _surely_lone(limits.literals)
+            limits, lone = limits.take(~is_lone), limits.take(is_lone & limits.feeds.any(axis=1)).sorted()
+    try:
+        found = inside_by_diagram(context, problem, limits, maximal, most, nodes)
+    except TooLarge:
+        if not (by_consensus_too and maximal and problem.off is None):
+            raise
+        found = primes_by_consensus(context, limits, problem.width)
+    return found.joined(lone) if lone.size else found
 
 
 def _surely_lone(strings: Words) -> Flags:
@@ -50,79 +51,3 @@ def _surely_lone(strings: Words) -> Flags:
         _, groups, sizes = np.unique((strings & half) @ factors, return_inverse=True, return_counts=True)
         is_lone &= sizes[groups] == 1
     return is_lone
-
-
-def _by_diagram(
-    context: Context, problem: Problem, limits: Cubes, maximal: bool, most: int | None, nodes: int | None
-) -> Cubes:
-    width, outputs, memory = problem.width, problem.outputs, context.machine.memory
-    most = min(most or MOST_PATHS - 1, memory // (16 * limits.literals.shape[1] + 2 * outputs + 8))
-    most_nodes = min(nodes or MOST_PATHS, memory // BYTES_PER_NODE)
-
-    cubes = limits.joined(whole_space(width, outputs))
-    source = Source(cubes.literals, _as_leaves(cubes), np.arange(cubes.size), _literal_order(limits, width))
-    tasks = [(diagrams.INSIDE_TOP, 0, 0, 0), (diagrams.BUILD, 0, limits.size, 0)]
-    if problem.off is not None:
-        tasks[1:1] = [(diagrams.INVERT, 0, 0, 0), (diagrams.BUILD, limits.size, cubes.size, 0)]
-    depth = 8 * (width + outputs + 2)
-    stacks = Stacks(np.empty((depth, 4), np.int64), np.empty(depth, np.int64), np.array([len(tasks), 0]))
-    stacks.tasks[: len(tasks)] = tasks
-
-    store, work = new_store(FIRST_CAPACITY), 0
-    for steps in slices(context, 1 << 12):
-        while store.counts[USED] + depth >= len(store.nodes):
-            if len(store.nodes) >= most_nodes:
-                raise TooMany(f"finding them takes more than {len(store.nodes):,} diagram nodes")
-            store = new_store(len(store.nodes) * (4 if len(store.nodes) < 1 << 20 else 2), store)
-        taken = diagrams.run_tasks(source, store, stacks, maximal, most, min(steps, 1 << 19))
-        work += taken
-        if taken < 0:
-            raise TooMany(f"there are more than {most:,}")
-        if nodes and work > STEPS_PER_NODE * nodes:
-            raise TooMany("finding them takes too long")
-        if not stacks.heights[diagrams.TASKS]:
-            break
-    root = int(stacks.values[0])
-    if store.nodes[root, PATHS] > most:
-        raise TooMany(f"there are more than {most:,}")
-    return _listed(context, problem, store.nodes, source.order, root)
-
-
-def _literal_order(cubes: Cubes, width: int) -> Ints:
-    """Each position's literal for 0. Positions fixed together come together, which keeps diagrams small."""
-    literals = np.arange(width) // 32 * 64 + np.arange(width) % 32
-    if width > ORDERED_WIDTH:
-        return literals
-    sample = cubes.literals[:: 1 + cubes.size // ORDERING_SAMPLE]
-    fixed = unpack(sample | opposites(sample), 64 * sample.shape[1])[:, literals]
-    if fixed.all():
-        return literals
-    together = fixed.T.astype(np.float32) @ fixed.astype(np.float32)
-    pull = together.diagonal() / (len(sample) + 1)
-    order = []
-    for _ in range(width):
-        order.append(int(pull.argmax()))
-        pull += together[order[-1]]
-        pull[order[-1]] = -np.inf
-    return literals[order]
-
-
-def _as_leaves(cubes: Cubes) -> Indices:
-    leaves = np.zeros((cubes.size, -(-cubes.feeds.shape[1] // LEAF_BITS)), np.int32)
-    for link in range(leaves.shape[1]):
-        feeds = cubes.feeds[:, link * LEAF_BITS : (link + 1) * LEAF_BITS]
-        leaves[:, link] = feeds @ (1 << np.arange(feeds.shape[1], dtype=np.int32))
-    return leaves
-
-
-def _listed(context: Context, problem: Problem, nodes: Indices, order: Ints, root: int) -> Cubes:
-    found = blank_cubes(int(nodes[root, PATHS]), problem.width, problem.outputs)
-    links, bits = np.divmod(np.arange(problem.outputs), LEAF_BITS)
-    at_once = max(1, ROWS_AT_ONCE // found.literals.shape[1])
-    for first in range(0, found.size, at_once):
-        context.check()
-        literals, feeds = (each[first : first + at_once] for each in found)
-        leaves = np.zeros((len(literals), links[-1] + 1), np.int32)
-        diagrams.list_paths(literals, leaves, nodes, order, root, first)
-        feeds[:] = leaves[:, links] >> bits & 1
-    return found

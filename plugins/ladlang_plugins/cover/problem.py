@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from ladlang.control import Context
 from ladlang.toolkit.spans import Witness, shared_string
 from ladlang.values import LadError, PatternSet, aligned
@@ -53,7 +55,7 @@ def pose(
         )
     given = dont_care if avoid is None else avoid
     patterns, extra = aligned(patterns, PatternSet.empty() if given is None else given)
-    on = patterns.take(patterns.feeds.any(axis=1))
+    on = patterns.take(np.flatnonzero(patterns.feeds.any(axis=1)))
     free, off = patterns.free or PatternSet.empty(on.width, on.outputs), patterns.forbidden
     if extra.free:
         extra = without(context, extra.on, extra.free)

@@ -1,0 +1,147 @@
+"""`cover` beside Espresso and HiGHS. The hard family takes about ten minutes, most of it the peer's."""
+
+import csv
+import json
+import re
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.harness import DATA, SHARED, Row, geometric_mean, lad_process, on_path, process, timed, warm
+from ladlang import PatternSet, Session
+from ladlang.control import Context, Machine
+from ladlang.toolkit.setcover import SetCover
+from ladlang.toolkit.setcover.reduction import cyclic_core
+from ladlang_plugins.cover.primes import patterns_inside
+from ladlang_plugins.cover.problem import pose
+from ladlang_plugins.cover.table import Table
+
+HARD_SEEDS = range(1, 6)
+ESPRESSO_PATIENCE = 20
+
+Known = dict[str, str]
+
+
+def rows(session: Session) -> Iterator[Row]:
+    with (SHARED / "expected" / "cover.csv").open() as table:
+        files = list(csv.DictReader(table))
+    finished = [each for each in files if each["espresso_exact_seconds"]]
+    easy = [each for each in finished if each["file"].startswith("strings/")]
+    session.query("cover", session.query("load", str(DATA / "pla" / "clip.pla")), using="local")
+    yield _against_exact(session, "the easy string files", easy, ratio=10)
+    yield _against_exact(session, "all that Espresso proves", finished, ratio=2)
+    for each in files:
+        if each["minimum"] and each not in finished and each["file"].startswith("pla/"):
+            yield _beyond_exact(session, each)
+    yield from _against_heuristic(session, [each for each in files if each["file"].startswith("pla/")])
+    yield _million_strings(session)
+    yield from _hard_family(session)
+
+
+def _load(session: Session, known: Known) -> PatternSet:
+    return session.query("load", str(DATA / known["file"]))
+
+
+def _espresso(known: Known, *flags: str) -> tuple[float | None, int | None]:
+    seconds, output = process(["espresso", *flags, DATA / known["file"]], ESPRESSO_PATIENCE)
+    terms = re.search(r"^\.p (\d+)", output, re.MULTILINE)
+    return seconds, int(terms[1]) if terms else None
+
+
+def _against_exact(session: Session, title: str, files: Sequence[Known], ratio: float) -> Row:
+    """Both sides read their file inside the time."""
+    ours = theirs = 0.0
+    for known in files:
+        seconds, found = warm(lambda known=known: session.query("cover", _load(session, known)))
+        assert (found.status, found.size) == ("exact", int(known["minimum"])), known["file"]
+        ours += seconds
+        if on_path("espresso"):
+            theirs += _espresso(known, "-Dexact")[0] or ESPRESSO_PATIENCE
+    return Row(f"`cover`, {title} ({len(files)}), warm", ours, "espresso -Dexact", theirs or None, ratio)
+
+
+def _beyond_exact(session: Session, known: Known) -> Row:
+    found = session.query("cover", _load(session, known))
+    assert (found.status, found.size) == ("exact", int(known["minimum"])), known["file"]
+    remark = f"{found.size} proved"
+    if on_path("espresso") and _espresso(known, "-Dexact")[0] is None:
+        remark += f"; Espresso has no answer in {ESPRESSO_PATIENCE} s"
+    return Row(f"`cover` {Path(known['file']).stem}", found.seconds, remark=remark)
+
+
+def _against_heuristic(session: Session, files: Sequence[Known]) -> Iterator[Row]:
+    ours = theirs = worse = 0
+    for known in files:
+        found = session.query("cover", _load(session, known), within=10)
+        seconds, terms = _espresso(known) if known["espresso_heuristic"] else (None, None)
+        terms = terms or int(known["espresso_heuristic"] or 0)
+        if terms:
+            ours, theirs, worse = ours + found.size, theirs + terms, worse + (found.size > terms)
+        if found.status != "exact":
+            remark = (
+                f"{found.size} terms, bound {found.bound}; Espresso {terms}; its time: {seconds or 0:.2g} s"
+            )
+            yield Row(f"`cover` {Path(known['file']).stem} within 10s", found.seconds, remark=remark)
+    remark = f"{ours:,} terms against heuristic Espresso's {theirs:,}; more on {worse} files"
+    yield Row("`cover` within 10s, every PLA file", None, remark=remark)
+
+
+def _million_strings(session: Session) -> Row:
+    strings = session.query("expand", session.query("random_patterns", width=40, count=3906, gaps=8)).patterns
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "strings.txt"
+        path.write_text(strings.lines())
+        seconds, megabytes, output = lad_process(f'cover (load "{path.as_posix()}")')
+    found = json.loads(output)
+    assert found["status"] == "exact"
+    remark = f"{found['size']:,} proved in {megabytes:.0f} MB (target 1 GB)"
+    return Row(f"`cover` {len(strings):,} strings, whole process", seconds, limit=30, remark=remark)
+
+
+def _hard_family(session: Session) -> Iterator[Row]:
+    pairs, gaps = [], []
+    for seed in HARD_SEEDS:
+        strings = session.query("random_strings", width=15, count=10_000, p=0.5, seed=seed)
+        found, early = session.query("cover", strings), session.query("cover", strings, within=5)
+        core, settled = _core_of(strings)
+        seconds, minimum = timed(partial(_highs_alone, core))
+        assert (found.status, found.size) == ("exact", settled + minimum)
+        pairs.append((found.seconds, seconds))
+        gaps.append(early.size / found.size - 1)
+        remark = f"{found.size} proved; {early.size} within 5s"
+        yield Row(
+            f"`cover` hard family, seed {seed}", found.seconds, "HiGHS on the core", seconds, remark=remark
+        )
+    ours, theirs = map(geometric_mean, zip(*pairs, strict=True))
+    remark = f"at worst {max(gaps):.3%} above the minimum within 5s (target 0.1%)"
+    yield Row("`cover` hard family, geometric mean", ours, "HiGHS on the core", theirs, 2, remark=remark)
+
+
+def _core_of(patterns: PatternSet) -> tuple[SetCover, int]:
+    """The reduced table, and the number of columns that reduction has already chosen."""
+    context = Context(Machine())
+    problem = pose(context, patterns, None, None)
+    table = Table(context, problem, patterns_inside(context, problem))
+    table.complete()
+    core = cyclic_core(context, table.set_cover)
+    return core.problem, len(core.essential)
+
+
+def _highs_alone(core: SetCover) -> int:
+    import highspy
+
+    rows, columns, entries = core.row_count, core.column_count, len(core.columns)
+    every = np.arange(columns, dtype=np.int32)
+    highs = highspy.Highs()
+    highs.setOptionValue("output_flag", False)
+    highs.setOptionValue("mip_rel_gap", 0.0)
+    highs.addVars(columns, np.zeros(columns), np.ones(columns))
+    highs.changeColsCost(columns, every, np.ones(columns))
+    highs.changeColsIntegrality(columns, every, np.ones(columns, np.uint8))
+    starts = core.starts[:-1].astype(np.int32)
+    highs.addRows(rows, np.ones(rows), np.full(rows, np.inf), entries, starts, core.columns, np.ones(entries))
+    highs.run()
+    return round(highs.getInfo().objective_function_value)

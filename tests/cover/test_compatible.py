@@ -1,0 +1,68 @@
+import random
+
+import pytest
+
+from ladlang import LadError, PatternSet
+from ladlang_plugins.cover import listing, primes
+from ladlang_plugins.cover.consensus import primes_by_consensus
+from ladlang_plugins.cover.cubes import as_cubes, as_patterns
+from tests.cover.brute import PAPER, random_case, random_set, rows_of
+
+
+def test_the_papers_example(session):
+    assert session.query("compatible", PAPER).count == 25
+    assert session.query("compatible", PAPER, maximal=True).count == 13
+
+
+def test_the_first_m_strings_have_the_most_patterns(session):
+    most = [1, 3, 5, 9, 11, 15, 19, 27, 29, 33, 37, 45, 49, 57, 65, 81]
+    for count, expected in enumerate(most, 1):
+        strings = [f"{each:04b}" for each in range(count)]
+        assert session.query("compatible", strings).count == expected
+        assert session.query("compatible", strings, maximal=True).count == count.bit_count()
+
+
+def test_against_brute_force(session, both_modes):
+    for seed in range(60):
+        case = random_case(seed)
+        for maximal, expected in ((False, case.compatible), (True, case.primes)):
+            found = session.query("compatible", case.patterns, maximal=maximal, **case.options)
+            assert (found.count, set(rows_of(found.patterns))) == (len(expected), expected)
+
+
+@pytest.mark.parametrize(("width", "outputs"), [(7, 1), (7, 4), (6, 40), (40, 2)])
+def test_consensus_finds_the_same_primes(session, context, width, outputs):
+    rng = random.Random(outputs)
+    for count in (0, 1, 5, 10, 15):
+        patterns = random_set(rng, width, outputs, count, 0.4 if width < 40 else 0.8)
+        found = as_patterns(primes_by_consensus(context, as_cubes(patterns), width), patterns)
+        expected = session.query("compatible", patterns, maximal=True)
+        assert (len(found), set(found)) == (expected.count, set(expected.patterns))
+
+
+def test_consensus_takes_over_from_a_large_diagram(session, monkeypatch):
+    patterns = random_set(random.Random(0), 60, 1, 200, 0.6)
+    monkeypatch.setattr(listing, "STEPS_PER_NODE", 0)
+    assert set(patterns) <= set(session.query("compatible", patterns, maximal=True).patterns)
+
+
+@pytest.mark.parametrize("maximal", [True, False])
+def test_lone_strings_may_be_set_aside(session, monkeypatch, maximal):
+    rng = random.Random(3)
+    lone = random_set(rng, 70, 2, 300, 0)
+    near = random_set(rng, 70, 2, 60, 0.03)
+    strings = session.query("expand", lone.joined(near)).patterns
+    found = session.query("compatible", strings, maximal=maximal)
+    monkeypatch.setattr(primes, "FEW_STRINGS", len(strings))
+    assert sorted(found.patterns) == sorted(session.query("compatible", strings, maximal=maximal).patterns)
+
+
+def test_empty_sets_hold_nothing(session):
+    assert session.query("compatible", PatternSet.empty()).count == 0
+    assert session.query("compatible", PatternSet.empty(70)).count == 0
+
+
+def test_a_huge_list_is_refused(session):
+    with pytest.raises(LadError, match="too many"):
+        session.query("compatible", ["-" * 70])
+    assert list(session.query("compatible", ["-" * 70], maximal=True).patterns) == ["-" * 70]
