@@ -10,7 +10,7 @@ import numpy as np
 from ladlang import PatternSet
 from tests.oracles import span
 
-PAPER = PatternSet.of(["00000", "00001", "00101", "01000", "01010", "10000", "10010", "10101", "10110", "10111", "11010", "11101"])
+PAPER = PatternSet.of([f"{each:05b}" for each in (0, 1, 5, 8, 10, 16, 18, 21, 22, 23, 26, 29)])
 
 
 def rows_of(patterns):

@@ -42,3 +42,11 @@ def test_sets_too_large_to_expand(session):
 def test_the_empty_set(session):
     found = session.query("bounds", PatternSet.empty())
     assert (found.status, found.lower, found.upper) == ("exact", 0, 0)
+
+
+def test_lone_strings_count_in_both_bounds(session):
+    strings = random_patterns(random.Random(0), 100, 1000, 0).joined(
+        PatternSet.of(["0" * 100, "0" * 99 + "1"])
+    )
+    found = session.query("bounds", strings)
+    assert (found.status, found.lower, found.upper) == ("exact", 1001, 1001)

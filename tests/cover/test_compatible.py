@@ -3,7 +3,7 @@ import random
 import pytest
 
 from ladlang import LadError, PatternSet
-from ladlang_plugins.cover import listing, primes
+from ladlang_plugins.cover import listing, lone
 from ladlang_plugins.cover.consensus import primes_by_consensus
 from ladlang_plugins.cover.cubes import as_cubes, as_patterns
 from tests.cover.brute import PAPER, random_case, random_set, rows_of
@@ -49,11 +49,11 @@ def test_consensus_takes_over_from_a_large_diagram(session, monkeypatch):
 @pytest.mark.parametrize("maximal", [True, False])
 def test_lone_strings_may_be_set_aside(session, monkeypatch, maximal):
     rng = random.Random(3)
-    lone = random_set(rng, 70, 2, 300, 0)
+    far = random_set(rng, 70, 2, 300, 0)
     near = random_set(rng, 70, 2, 60, 0.03)
-    strings = session.query("expand", lone.joined(near)).patterns
+    strings = session.query("expand", far.joined(near)).patterns
     found = session.query("compatible", strings, maximal=maximal)
-    monkeypatch.setattr(primes, "FEW_STRINGS", len(strings))
+    monkeypatch.setattr(lone, "FEW_STRINGS", len(strings))
     assert sorted(found.patterns) == sorted(session.query("compatible", strings, maximal=maximal).patterns)
 
 

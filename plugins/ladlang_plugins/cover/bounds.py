@@ -2,6 +2,7 @@
 
 import contextlib
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from ladlang.toolkit.strings import listed_size, strings_of
 from ladlang.values import PatternSet
 from ladlang.values.arrays import Ints, Words
 from ladlang_plugins.cover.difference import without
+from ladlang_plugins.cover.lone import surely_lone
 from ladlang_plugins.cover.problem import Problem, pose
 from ladlang_plugins.cover.shrinking import shrunk
 from ladlang_plugins.cover.witnesses import lower_bound
@@ -23,16 +25,20 @@ def by_matching(
     context: Context, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None, seed: int
 ) -> Answer:
     problem = pose(context, patterns, dont_care, avoid)
-    lower, upper = 0, len(problem.on)
-    context.offer(lambda: Answer("stopped", lower=lower, upper=upper))
-    if not problem.has_gaps or listed_size(problem.on) <= MOST_STRINGS:
+    rest = problem.on
+    if problem.off is None:
+        rest = rest.take(~surely_lone(problem)[: len(rest)])
+    lone, problem = len(problem.on) - len(rest), replace(problem, on=rest)
+    lower, upper = 0, len(rest)
+    context.offer(lambda: Answer("stopped", lower=lone + lower, upper=lone + upper))
+    if not problem.has_gaps or listed_size(rest) <= MOST_STRINGS:
         upper = min(upper, sum(_edge_cover(context, each) for each in _required_strings(context, problem)))
     if upper:
         random, cover = np.random.default_rng(seed), problem.required.distinct()
         if cover.size <= MOST_STRINGS and (problem.has_gaps or problem.outputs > 1):
             cover = shrunk(context, problem, cover, random)  # A witness must lie in one cube alone.
         lower = lower_bound(context, problem, cover, random, MOST_WITNESSES)
-    return Answer("exact" if lower == upper else "heuristic", lower=lower, upper=upper)
+    return Answer("exact" if lower == upper else "heuristic", lower=lone + lower, upper=lone + upper)
 
 
 def trivial(patterns: PatternSet) -> Answer:
