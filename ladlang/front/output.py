@@ -17,7 +17,7 @@ SHOWN_ROWS = 40
 def table_lines(value: Any, rows: int = SHOWN_ROWS) -> Iterator[str]:
     if isinstance(value, Result):
         yield f"{value.query}: {value.status} ({value.algorithm}, {value.seconds:.3f} s)"
-        plain = {name: each for name, each in value.fields.items() if not is_listed(each)}
+        plain = {name: each for name, each in value.shown.items() if not is_listed(each)}
         yield from (f"  {line}" for line in columns([[name, _cell(each)] for name, each in plain.items()]))
         for listed in filter(is_listed, value.fields.values()):
             yield from (f"  {line}" for line in table_lines(listed, rows))

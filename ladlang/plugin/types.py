@@ -11,12 +11,16 @@ from ladlang.values import Duration, LadError, PatternSet, Result, suggest
 
 @dataclass(frozen=True)
 class Field:
-    """A part of a value, read as `value.name`. One that takes work names the `query` that computes it."""
+    """A part of a value, read as `value.name`.
+
+    One that takes work names the `query` that computes it. An `optional` one is not shown when it is null.
+    """
 
     name: str
     type: "Type"
     help: str = ""
     query: str | None = None
+    optional: bool = False
 
 
 @dataclass(frozen=True, eq=False)

@@ -84,23 +84,7 @@ class Engine:
             for note in context.notes:
                 _log.warning(note)
         else:
-            fields = {each.name: answer[each.name] for each in query.fields}
-            status = "stopped" if partial else answer.status
-            if status == "stopped" and any(f.name == query.main and f.type is BOOLEAN for f in query.fields):
-                fields[str(query.main)] = None
-            seconds = time.monotonic() - supervisor.started
-            partial |= status == "stopped" and query.enumerates
-            answer = Result(
-                query.name,
-                algorithm.name,
-                status,
-                seconds,
-                fields,
-                query.main,
-                tuple(context.notes),
-                request,
-                partial,
-            )
+            answer = _as_result(query, algorithm.name, request, answer, supervisor, partial)
         if supervisor.interrupted:
             raise Interrupted(answer)
         return answer
@@ -134,6 +118,28 @@ class Engine:
             finally:
                 context.cancel()
         return answer
+
+
+def _as_result(
+    query: Query, algorithm: str, request: Record, answer: Answer, supervisor: Supervisor, partial: bool
+) -> Result:
+    status = "stopped" if partial else answer.status
+    undecided = [each.name for each in query.fields if each.name == query.main and each.type is BOOLEAN]
+    fields = {each.name: answer[each.name] for each in query.fields}
+    if status == "stopped":
+        fields.update(dict.fromkeys(undecided))
+    return Result(
+        query.name,
+        algorithm,
+        status,
+        seconds=time.monotonic() - supervisor.started,
+        fields=fields,
+        main=query.main,
+        notes=tuple(supervisor.context.notes),
+        record=request,
+        unused=frozenset(each.name for each in query.fields if each.optional and fields[each.name] is None),
+        partial=partial or (status == "stopped" and query.enumerates),
+    )
 
 
 def _fallback(query: Query, inputs: dict[str, Any], supervisor: Supervisor, asked: bool) -> Answer:

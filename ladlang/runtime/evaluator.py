@@ -82,9 +82,9 @@ class Evaluator:
         return self.engine.answer(self.engine.request(query, arguments, {}, None))
 
     def _field(self, subject: Any, name: str) -> Any:
-        if isinstance(subject, Result) and name not in subject.as_dict() and subject.main:
+        fields = {**subject.as_dict(), **subject.fields} if isinstance(subject, Result) else subject
+        if isinstance(subject, Result) and name not in fields and subject.main:
             return self._field(subject.value, name)
-        fields = subject.as_dict() if isinstance(subject, Result) else subject
         if isinstance(fields, Mapping):
             if name not in fields:
                 raise LadError(f"there is no field `{name}`", suggest(name, map(str, fields), "fields"))

@@ -5,7 +5,7 @@ import numpy as np
 from ladlang.control import Context
 from ladlang.control.words import ONE, ZERO
 from ladlang.values import LadError, PatternSet
-from ladlang.values.arrays import Words, pack, ranked_rows, unpack
+from ladlang.values.arrays import Flags, Words, pack, ranked_rows, unpack
 from ladlang.values.display import rough
 
 BYTES_PER_WORD = 48
@@ -17,10 +17,14 @@ def listed_size(patterns: PatternSet) -> int:
     return sum(int(count) << gaps for gaps, count in enumerate(np.bincount(patterns.gaps)) if count)
 
 
-def refuse_if_huge(context: Context, what: str, count: int, like: PatternSet) -> None:
-    """Refuse to build `count` patterns of the given shape if they would not fit in memory."""
+def fits(context: Context, count: int, like: PatternSet) -> bool:
+    """Whether memory can hold `count` patterns of the given shape."""
     size = count * (BYTES_PER_WORD * like.zeros.shape[1] + like.outputs)
-    if size > 1 << 24 and size > context.machine.memory:
+    return size < 1 << 24 or size < context.machine.memory
+
+
+def refuse_if_huge(context: Context, what: str, count: int, like: PatternSet) -> None:
+    if not fits(context, count, like):
         hint = "`count`, `cover` and the comparisons work on patterns without expanding them"
         raise LadError(f"{what} would have up to {rough(count)} patterns, more than fit in memory", hint)
 
@@ -41,6 +45,14 @@ def strings_of(context: Context, patterns: PatternSet) -> PatternSet:
         merged = np.bitwise_or.reduceat(pack(patterns.feeds)[origins[order]], np.flatnonzero(is_new))
         feeds = unpack(merged, patterns.outputs)
     return PatternSet.from_strings(patterns.width, strings[order[is_new]], feeds).named_like(patterns)
+
+
+def is_among(strings: PatternSet, others: PatternSet) -> Flags:
+    """Which strings the other gapless set holds too, whatever their outputs."""
+    order, is_new = ranked_rows(np.concatenate([strings.ones, others.ones]))
+    kinds = np.empty(len(order), np.int64)
+    kinds[order] = np.cumsum(is_new)
+    return np.isin(kinds[: len(strings)], kinds[len(strings) :])
 
 
 def _filled(context: Context, patterns: PatternSet) -> Words:

@@ -36,6 +36,8 @@ class Result:
     main: str | None = None
     notes: tuple[str, ...] = ()
     record: Record | None = None
+    unused: frozenset[str] = frozenset()
+    """The fields that do not apply here. They read as null, and are not shown."""
     partial: bool = False
     """It is a list that was cut short, or was computed from one."""
 
@@ -59,6 +61,10 @@ class Result:
         """What the result stands for as an argument: a cover's patterns, a decision's truth."""
         return self.fields[self.main] if self.main else self
 
+    @property
+    def shown(self) -> dict[str, Any]:
+        return {name: value for name, value in self.fields.items() if name not in self.unused}
+
     def as_dict(self) -> dict[str, Any]:
         common = {"query": self.query, "algorithm": self.algorithm, "status": self.status}
-        return {**common, "seconds": self.seconds, **self.fields}
+        return {**common, "seconds": self.seconds, **self.shown}

@@ -1,1 +1,14 @@
-"""Reasoning about pattern sets."""
+"""Reasoning about pattern sets without expanding them: comparisons, counts, operators and instances."""
+
+from ladlang.plugin import Algorithm, Query, hookimpl
+from ladlang_plugins.compare.declarations import deciding, generating, operating
+
+
+@hookimpl
+def ladlang_queries() -> list[Query]:
+    return [*deciding.QUERIES, *operating.QUERIES, *generating.QUERIES]
+
+
+@hookimpl
+def ladlang_algorithms() -> list[Algorithm]:
+    return [*deciding.ALGORITHMS, *operating.ALGORITHMS, *generating.ALGORITHMS]

@@ -1,0 +1,109 @@
+"""`count`, `expand`, and the operators."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ladlang.plugin import Answer, Context, LadError
+from ladlang.toolkit.strings import fits, is_among, listed_size, refuse_if_huge, strings_of
+from ladlang.values import PatternSet, aligned
+from ladlang_plugins.compare.complements import uncovered_patterns
+from ladlang_plugins.compare.decomposition import Decomposition
+from ladlang_plugins.compare.pairs import intersections, meeting
+
+EXPANSION_PER_PATTERN = 512
+MOST_EXPANDED = 1 << 22
+
+
+def count(context: Context, patterns: PatternSet) -> Answer:
+    if patterns.outputs > 1:
+        context.note("a string counts once for each output that it feeds")
+    outputs = map(patterns.output, range(patterns.outputs))
+    return Answer(
+        count=sum(_size(context, each.joined(each.free)) - _size(context, each.free) for each in outputs)
+    )
+
+
+def _size(context: Context, patterns: PatternSet | None) -> int:
+    if not patterns:
+        return 0
+    if listed_size(patterns) <= max(len(patterns), min(MOST_EXPANDED, EXPANSION_PER_PATTERN * len(patterns))):
+        return len(strings_of(context, patterns))
+    return (1 << patterns.width) - Decomposition(context, patterns).root.strings
+
+
+def expand(context: Context, patterns: PatternSet) -> Answer:
+    strings = strings_of(context, patterns)
+    if patterns.free:
+        feeds = strings.feeds.copy()
+        for output in range(patterns.outputs):
+            on, free = patterns.output(output), patterns.free.output(output)
+            for both in intersections(context, on, free):
+                feeds[:, output] &= ~is_among(strings, strings_of(context, both))
+        strings = replace(strings, feeds=feeds).take(feeds.any(axis=1))
+    return Answer(count=len(strings), patterns=strings)
+
+
+def _plain(*operands: PatternSet) -> tuple[PatternSet, ...]:
+    if any(each.has_dont_cares for each in operands):
+        raise LadError(
+            "an operator cannot take a set with don't-cares", "use its listed patterns, as in `P.on`"
+        )
+    return operands
+
+
+def union(left: PatternSet, right: PatternSet) -> PatternSet:
+    left, right = aligned(*_plain(left, right))
+    return left.joined(right).distinct()
+
+
+def intersection(context: Context, left: PatternSet, right: PatternSet) -> PatternSet:
+    left, right = aligned(*_plain(left, right))
+    if not fits(context, len(left) * len(right), left):
+        if not left.gaps.any() and not right.gaps.any() and left.outputs == 1:
+            return left.take(is_among(left, right))
+        size = sum(int(np.count_nonzero(meets)) for _, meets in meeting(context, left, right))
+        refuse_if_huge(context, "the intersection", size, left)
+    return left.take(slice(0)).joined(*intersections(context, left, right)).distinct()
+
+
+def product(context: Context, left: PatternSet, right: PatternSet) -> PatternSet:
+    left, right = _plain(left, right)
+    if left.outputs > 1 or right.outputs > 1:
+        raise LadError("`*` takes sets with one output", 'pick one with `load "file.pla" with output = 0`')
+    if not left.width or not right.width:
+        return PatternSet.empty()
+    shape = PatternSet.empty(left.width + right.width)
+    refuse_if_huge(context, "the product", len(left) * len(right), shape)
+    heads = PatternSet.from_symbols(np.pad(left.symbols(), ((0, 0), (0, right.width))))
+    tails = PatternSet.from_symbols(np.pad(right.symbols(), ((0, 0), (left.width, 0))))
+    zeros, ones = heads.zeros[:, None] | tails.zeros, heads.ones[:, None] | tails.ones
+    return PatternSet.from_words(
+        shape.width, *(each.reshape(-1, shape.zeros.shape[1]) for each in (zeros, ones))
+    )
+
+
+def complement(context: Context, patterns: PatternSet) -> PatternSet:
+    (patterns,) = _plain(patterns)
+    if not patterns.width:
+        raise LadError(
+            "`{}` has no width, so it has no complement", "write all gaps instead, as in `{ --- }`"
+        )
+    roots = [Decomposition(context, patterns.output(at)).root for at in range(patterns.outputs)]
+    refuse_if_huge(context, "the complement", sum(each.patterns for each in roots), patterns)
+    parts = [uncovered_patterns(context, root, patterns.width) for root in roots]
+    fed = np.repeat(np.arange(patterns.outputs), list(map(len, parts)))
+    together = parts[0].joined(*parts[1:])
+    return replace(together, feeds=fed[:, None] == np.arange(patterns.outputs)).named_like(patterns)
+
+
+def off_set(context: Context, patterns: PatternSet) -> PatternSet:
+    if patterns.forbidden is not None:
+        return patterns.forbidden.named_like(patterns)
+    return complement(context, patterns.joined(patterns.free))
+
+
+def dont_cares(context: Context, patterns: PatternSet) -> PatternSet:
+    if patterns.forbidden is not None:
+        return complement(context, patterns.joined(patterns.forbidden))
+    return (patterns.free or patterns.take(slice(0))).named_like(patterns)

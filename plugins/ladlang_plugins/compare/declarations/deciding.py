@@ -1,0 +1,115 @@
+from functools import partial
+from typing import Any
+
+from ladlang.plugin import SOLVER, Algorithm, Argument, Field, Option, Query
+from ladlang.plugin.declarations import call
+from ladlang.plugin.types import BOOLEAN, COUNT, PATTERNS, TEXT
+from ladlang_plugins.compare.declarations import PLUGIN
+
+SIDES = [Argument("left", PATTERNS), Argument("right", PATTERNS)]
+DONT_CARE = Option("dont_care", PATTERNS, None, "more strings to ignore")
+OUTPUT = Field("output", TEXT | COUNT, "with several outputs, the one that the witness is for", optional=True)
+NODES = Field("nodes", COUNT, "the nodes that an integer program took", optional=True)
+IGNORED = "Strings that are don't-care, on any side, are ignored."
+
+QUERIES = [
+    Query(
+        "equiv",
+        "How two spans relate",
+        SIDES,
+        [DONT_CARE],
+        [
+            Field("holds", BOOLEAN, "whether the spans are equal"),
+            Field(
+                "relation", TEXT, 'the first true one of "equal", "subset", "superset", "disjoint", "overlap"'
+            ),
+            Field("only_left", TEXT, "a string that only the left covers"),
+            Field("only_right", TEXT, "a string that only the right covers"),
+            Field("shared", TEXT, "a string that both cover"),
+            OUTPUT,
+            NODES,
+        ],
+        main="holds",
+        check=f"{PLUGIN}.checks:check_equiv",
+        details=f"{IGNORED} Inputs or outputs with the same names in another order are matched by name.",
+        example="equiv { 0-, 1- }, { -0, -1 }",
+    ),
+    Query(
+        "disjoint",
+        "Whether no string is in both",
+        SIDES,
+        [DONT_CARE],
+        [
+            Field("holds", BOOLEAN, "whether none is"),
+            Field("witness", TEXT, "a string in both"),
+            OUTPUT,
+            NODES,
+        ],
+        main="holds",
+        check=f"{PLUGIN}.checks:check_disjoint",
+        details=IGNORED,
+        example="disjoint { 0-- }, { 11-, -01 }",
+    ),
+    Query(
+        "complete",
+        "Whether every string is covered",
+        [Argument("patterns", PATTERNS)],
+        [DONT_CARE],
+        [
+            Field("holds", BOOLEAN, "whether all are"),
+            Field("witness", TEXT, "an uncovered string"),
+            OUTPUT,
+            NODES,
+        ],
+        main="holds",
+        check=f"{PLUGIN}.checks:check_complete",
+        details=IGNORED,
+        example="complete { 0-, 10 }",
+    ),
+]
+
+
+def _answer(query: str, finder: str, **inputs: Any) -> Any:
+    find = partial(_find, f"{PLUGIN}.finders.{finder}:find", inputs)
+    return call(f"{PLUGIN}.comparisons:{query}", {**inputs, "find": find})
+
+
+def _find(finder: str, inputs: dict[str, Any], question: Any) -> Any:
+    return call(finder, {**inputs, "question": question})
+
+
+def _algorithms(query: str) -> list[Algorithm]:
+    default = ("pairwise", "splitting", "test each pair of patterns, in compiled code")
+    if query != "disjoint":
+        default = (
+            "splitting",
+            "splitting",
+            "compiled splitting that learns covered cubes, with SAT for hard parts",
+        )
+    return [
+        Algorithm(
+            name,
+            query,
+            partial(_answer, query, finder),
+            summary,
+            rank,
+            declines=f"{PLUGIN}.finders.{finder}:declines" if name in ("enumerate", "counting") else None,
+            options=[SOLVER] if name == "ilp" else [],
+        )
+        for rank, (name, finder, summary) in enumerate(
+            [
+                default,
+                ("sat", "sat", "one side as clauses, and each pattern of the other as assumptions"),
+                ("ilp", "ilp", "an integer program for each witness"),
+                (
+                    "counting",
+                    "counting",
+                    "where one side has no gaps: a pattern with k gaps must hold 2^k strings",
+                ),
+                ("enumerate", "enumeration", "expand both sides and compare the strings"),
+            ]
+        )
+    ]
+
+
+ALGORITHMS = [algorithm for query in QUERIES for algorithm in _algorithms(query.name)]
