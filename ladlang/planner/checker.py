@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from ladlang.planner.catalog import FORMAT, Catalog
 from ladlang.planner.expressions import Typer, constant
 from ladlang.planner.plan import Plan
-from ladlang.plugin.types import ANY, BOOLEAN, PATTERNS, TEXT, Type
+from ladlang.plugin.types import ANY, BOOLEAN, DATASET, PATTERNS, TEXT, Type
 from ladlang.syntax import tree
 from ladlang.values import Diagnostic, LadError, suggest
 
-DECLARED_TYPES = {"patterns": PATTERNS}
+DECLARED_TYPES = {"patterns": PATTERNS, "dataset": DATASET}
 MAX_DIAGNOSTICS = 20
 
 

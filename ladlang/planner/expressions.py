@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ladlang.planner.catalog import FORMAT, Catalog
 from ladlang.planner.signatures import (
     OPERATOR_QUERIES,
@@ -13,12 +15,27 @@ from ladlang.planner.signatures import (
     usage,
 )
 from ladlang.plugin import Format
-from ladlang.plugin.types import ANY, BOOLEAN, DURATION, LIST, NUMBER, PATTERNS, TEXT, Type, list_of, type_of
+from ladlang.plugin.types import (
+    ANY,
+    BOOLEAN,
+    DATASET,
+    DURATION,
+    LIST,
+    LISTING,
+    NUMBER,
+    PATTERNS,
+    RESULT,
+    TEXT,
+    Type,
+    list_of,
+    type_of,
+)
 from ladlang.syntax import tree
 from ladlang.syntax.tree import Node
 from ladlang.values import LadError, suggest
 from ladlang.values.diagnostic import located
 
+NEEDS_PARENTHESES = "a query extends to the end of its statement, so put it in parentheses: `(QUERY ...)`"
 _FOREIGN_CONSTANTS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "None": "null"}
 
 
@@ -71,9 +88,33 @@ class Typer:
                 case tree.IsMissing():
                     self.infer(node.operand)
                     return BOOLEAN
+                case tree.Where():
+                    return self._where(node)
                 case tree.Call():
                     return self._call(node)
             raise LadError("a column can be named only in a condition")
+
+    def _where(self, where: tree.Where) -> Type:
+        subject = self.infer(where.subject)
+        if not (DATASET | PATTERNS | LISTING | RESULT).may_take(subject):
+            raise LadError(f"`where` cannot filter {subject.name}", NEEDS_PARENTHESES)
+        self._condition(where.condition)
+        return DATASET if np.ndarray in subject.classes else subject
+
+    def _condition(self, node: Node) -> None:
+        """Check the parts that cannot be columns. Only the data can tell the rest."""
+        if isinstance(node, tree.Access) and self._is_unknown_name(node.subject):
+            hint = f"a column with a dot in its name goes in backticks: `{node.span.text}`"
+            raise LadError(f"`{node.subject.span.text}` is not defined", hint, node.span)
+        if isinstance(node, tree.Access | tree.Call | tree.Where | tree.Items):
+            self.infer(node)
+        elif isinstance(node, tree.Operation | tree.Unary) and node.operator in ("&", "|", "~"):
+            raise LadError(
+                f"`{node.operator}` is for pattern sets", "conditions use `and`, `or` and `not`", node.span
+            )
+        else:
+            for child in node.children():
+                self._condition(child)
 
     def _is_unknown_name(self, node: Node) -> bool:
         return isinstance(node, tree.Name) and node.name not in self.variables
@@ -166,7 +207,7 @@ def _type_hint(node: Node, wanted: Type, given: Type) -> str | None:
     if isinstance(node, tree.Comparison | tree.Where) or (
         isinstance(node, tree.Operation) and given is BOOLEAN
     ):
-        return "a query extends to the end of its statement, so put it in parentheses: `(QUERY ...)`"
+        return NEEDS_PARENTHESES
     if given is TEXT and wanted.may_take(LIST) and wanted.item:
         return f"write a list: [{node.span.text}]"
     if given is TEXT and not wanted.may_take(NUMBER) and "." in node.span.text:

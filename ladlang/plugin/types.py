@@ -1,12 +1,15 @@
 """The types that declarations name. The checker compares them, and the runtime converts values to them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from ladlang.values import Duration, LadError, PatternSet, Result, suggest
+from ladlang.values import Condition, Dataset, Duration, LadError, Listing, PatternSet, Result, suggest
+from ladlang.values.conditions import Member, loosely
+from ladlang.values.frames import Frame, as_dataset
+from ladlang.values.text import quote_name
 
 
 @dataclass(frozen=True)
@@ -117,7 +120,13 @@ def one_of(*choices: str) -> Type:
 
 def list_of(item: Type) -> Type:
     name = "a list" if item is ANY else f"a list, each {item.name}"
-    made = Type(name, (list, tuple), item=item, refine=lambda items: [item.convert(each) for each in items])
+    made = Type(
+        name,
+        (list, tuple),
+        item=item,
+        converts_from=(Listing,),
+        refine=lambda items: [item.convert(each) for each in items],
+    )
     made.with_fields(Field("count", COUNT, "the number of items"), Field("first", item, "the first item"))
     return made
 
@@ -125,12 +134,35 @@ def list_of(item: Type) -> Type:
 def _as_patterns(value: Any) -> PatternSet:
     if isinstance(value, PatternSet):
         return value
+    if isinstance(value, Dataset | Frame):
+        return _rows_as_strings(as_dataset(value))
     if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
         return PatternSet.of(value)
     cells = np.asarray(value, object if isinstance(value, list | tuple) else None)
     if cells.ndim != 2 or not cells.shape[1] or not ((cells == 0) | (cells == 1)).all():
         raise LadError("expected a pattern set, but this is not a matrix of 0 and 1")
     return PatternSet.from_symbols(cells.astype(np.uint8) + ord("0")).distinct()
+
+
+def _rows_as_strings(dataset: Dataset) -> PatternSet:
+    if dataset.label is not None and len(np.unique(dataset.column(dataset.label).codes())) > 1:
+        hint = f"pick one class first: `(D where {quote_name(dataset.label)} == ...)`"
+        raise LadError("this dataset holds several classes, so its rows are not one set of strings", hint)
+    bits = np.zeros((len(dataset), len(dataset.features)), np.bool_)
+    for at, column in enumerate(dataset.features):
+        values = column.as_nominal().values or ()
+        if column.missing.any() or not set(map(loosely, values)) <= {"0", "1", "false", "true"}:
+            raise LadError(f"`{column.name}` holds more than 0 and 1, so the rows are not strings")
+        bits[:, at] = Member(column.name, (1, True)).holds(dataset)
+    return replace(_as_patterns(bits), input_names=tuple(each.name for each in dataset.features))
+
+
+def listing_of(name: str, *item_fields: Field, item: "Type | None" = None) -> Type:
+    """The type of a `Listing` whose items have these fields, or are of this type."""
+    item = item or Type(f"an item of {name}", (Mapping,), {each.name: each for each in item_fields})
+    made = Type(name, (Listing,), item=item)
+    made.with_fields(Field("count", COUNT, "the number of items"), Field("first", item, "the first item"))
+    return made
 
 
 ANY = Type("a value")
@@ -144,7 +176,12 @@ DURATION = Type("a duration", (Duration,))
 LIST = list_of(ANY)
 MAPPING = Type("a mapping", (Mapping,))
 RESULT = Type("a result", (Result,))
-PATTERNS = Type("a pattern set", (PatternSet,), converts_from=(np.ndarray, list, tuple), refine=_as_patterns)
+PATTERNS = Type(
+    "a pattern set",
+    (PatternSet,),
+    converts_from=(np.ndarray, list, tuple, Dataset, Frame),
+    refine=_as_patterns,
+)
 PATTERNS.with_fields(
     Field("count", COUNT, "the number of patterns"),
     Field("first", TEXT, "the first pattern"),
@@ -156,8 +193,33 @@ PATTERNS.with_fields(
 )
 
 
+NAMES = list_of(TEXT)
+CONDITION = Type("a condition", (Condition,))
+LISTING = listing_of("a list", item=ANY)
+DATASET = Type("a dataset", (Dataset, Frame), converts_from=(np.ndarray,), refine=as_dataset)
+DATASET.with_fields(
+    Field("count", COUNT, "the number of rows"),
+    Field("columns", NAMES, "the names of all columns"),
+    Field("first", MAPPING, "the first row"),
+    Field("label", TEXT, "the name of the label column"),
+    Field("id", TEXT, "the name of the id column"),
+)
+
+
 def type_of(value: object) -> Type:
-    for known in (BOOLEAN, DURATION, NUMBER, TEXT, PATTERNS, LIST, MAPPING, RESULT):
+    for known in (
+        BOOLEAN,
+        DURATION,
+        NUMBER,
+        TEXT,
+        PATTERNS,
+        DATASET,
+        LIST,
+        LISTING,
+        MAPPING,
+        CONDITION,
+        RESULT,
+    ):
         if isinstance(value, known.classes):
             return known
     return Type("null" if value is None else f"a Python {type(value).__name__}", (type(value),))

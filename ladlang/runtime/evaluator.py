@@ -2,14 +2,15 @@
 
 from collections.abc import Mapping, Sequence, Sized
 from functools import reduce
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from ladlang.planner.signatures import OPERATOR_QUERIES
-from ladlang.plugin.types import DURATION, NUMBER, type_of
+from ladlang.plugin.types import DATASET, DURATION, NUMBER, type_of
 from ladlang.runtime import files
+from ladlang.runtime.conditions import ConditionReader, named_columns
 from ladlang.runtime.engine import Engine
+from ladlang.runtime.filtering import filterable_columns, filtered
 from ladlang.runtime.operators import arithmetic, compare, connect, plain, truth
 from ladlang.syntax import tree
 from ladlang.syntax.tree import Node
@@ -66,9 +67,20 @@ class Evaluator:
                 return connect("and", map(compare, node.operators, operands, operands[1:]))
             case tree.IsMissing():
                 return plain(self.evaluate(node.operand)) is None
+            case tree.Where():
+                return self._where(node)
             case tree.Call():
                 return self._call(node)
         raise AssertionError(f"the checker lets no {type(node).__name__} through")
+
+    def _where(self, where: tree.Where) -> Any:
+        subject = self.evaluate(where.subject)
+        named = named_columns(where.condition)
+        with located(where.subject.span):
+            columns = filterable_columns(subject, named)
+        condition = ConditionReader(self.evaluate, self.values, columns).condition(where.condition)
+        with located(where.condition.span):
+            return filtered(subject, condition)
 
     def _operate(self, symbol: str, operands: Sequence[Any]) -> Any:
         if symbol not in OPERATOR_QUERIES or (symbol == "*" and type_of(plain(operands[0])) is NUMBER):
@@ -91,14 +103,15 @@ class Evaluator:
             return fields[name]
         kind = type_of(subject)
         kind.field_type(name)
+        subject = kind.convert(subject) if kind is DATASET else subject
         if query := kind.fields[name].query:
             return self._ask(query, subject)
         if name == "count" and isinstance(subject, Sized):
             return len(subject)
         if name == "first":
-            for first in islice(subject, 1):
-                return first
-            raise LadError("this is empty, so it has no first item")
+            if not len(subject):
+                raise LadError("this is empty, so it has no first item")
+            return subject[0]
         return getattr(subject, name)
 
     def _call(self, call: tree.Call) -> Any:

@@ -1,14 +1,22 @@
 """The values that programs handle."""
 
+from ladlang.values.columns import Column
+from ladlang.values.conditions import Condition
+from ladlang.values.dataset import Dataset
 from ladlang.values.diagnostic import AssertionFailed, Diagnostic, LadError, Source, Span, suggest
+from ladlang.values.listing import Listing
 from ladlang.values.patterns import PatternSet, aligned
 from ladlang.values.result import Duration, Record, Result, Status
 
 __all__ = [
     "AssertionFailed",
+    "Column",
+    "Condition",
+    "Dataset",
     "Diagnostic",
     "Duration",
     "LadError",
+    "Listing",
     "PatternSet",
     "Record",
     "Result",

@@ -1,5 +1,7 @@
 """Array types, and rows of bits packed into words. Bit i of a row is bit i % 64 of word i // 64."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -8,6 +10,8 @@ Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Floats = NDArray[np.float64]
+Rows = slice | NDArray[Any]
+"""A choice of rows: a slice, their indices, or a flag for each."""
 
 
 def words_for(bits: int) -> int:

@@ -1,26 +1,21 @@
-"""Values as short text, and as tables of rows."""
+"""Values as short text, and as tables."""
 
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from ladlang.values.patterns import PatternSet
+from ladlang.values.columns import Column, coded
+from ladlang.values.conditions import Condition
+from ladlang.values.dataset import Dataset
+from ladlang.values.frames import from_objects
+from ladlang.values.listing import Listing
 from ladlang.values.result import Duration, Result
-from ladlang.values.text import plural, printable, quote
+from ladlang.values.text import literal, printable, quote_name
 
 BRIEF_ITEMS = 20
-
-
-def number_text(number: float) -> str:
-    """The shortest text that reads back as this number."""
-    if isinstance(number, int | np.integer):
-        from decimal import Decimal
-
-        return str(Decimal(int(number)))  # str() refuses an integer of more than 4,300 digits.
-    return repr(float(number)).removesuffix(".0")
 
 
 def rough(count: int) -> str:
@@ -28,55 +23,57 @@ def rough(count: int) -> str:
     return f"{count:,}" if count < 10**15 else f"10^{math.log10(count):.0f}"
 
 
-def brief(value: Any) -> str:
-    """A value on one line, much as a program would write it."""
+def brief(value: Any, most: int | None = BRIEF_ITEMS) -> str:
+    """A value on one line, much as a program would write it. Lists are cut after `most` items."""
     match value:
-        case None:
-            return "null"
-        case bool() | np.bool_():
-            return str(bool(value)).lower()
-        case str():
-            return quote(value)
-        case Duration():
+        case Duration() | Condition():
             return str(value)
-        case int() | float() | np.number():
-            return number_text(value)  # type: ignore[arg-type]
+        case None | str() | int() | float() | np.generic():
+            return literal(value.item() if isinstance(value, np.generic) else value)
         case Result():
             shown = {name: each for name, each in value.fields.items() if each is not None}
             return f"{value.query} ({value.status}): {brief(shown)}"
         case Mapping():
-            return ", ".join(f"{printable(str(name))} = {brief(each)}" for name, each in value.items())
+            return ", ".join(f"{_key(name)} = {_nested(each, most)}" for name, each in value.items())
         case list() | tuple():
-            more = [f"... ({len(value):,} in all)"] * (len(value) > BRIEF_ITEMS)
-            return "[" + ", ".join([*map(brief, islice(value, BRIEF_ITEMS)), *more]) + "]"
+            more = [f"... ({len(value):,} in all)"] if most and len(value) > most else []
+            return "[" + ", ".join([*(_nested(each, most) for each in islice(value, most)), *more]) + "]"
     return printable(repr(value))
 
 
-def is_listed(value: Any) -> bool:
-    """Whether a value is shown as a table of its own."""
-    return isinstance(value, PatternSet)
+def _key(name: Any) -> str:
+    return quote_name(name) if isinstance(name, str) else brief(name)
 
 
-def summary(value: PatternSet) -> str:
-    """The line above a listed value."""
-    parts = [f"{plural(len(value), 'pattern')} of {plural(value.width, 'position')}"]
-    if value.outputs > 1:
-        parts.append(plural(value.outputs, "output"))
-    if len(value):
-        gaps = value.gaps
-        parts.append(f"gaps: least {gaps.min()}, greatest {gaps.max()}, mean {gaps.mean():.2f}")
-    if value.has_dont_cares:
-        parts.append("with don't-cares")
-    return "; ".join(parts)
+def _nested(value: Any, most: int | None) -> str:
+    return f"({brief(value, most)})" if isinstance(value, Mapping) else brief(value, most)
 
 
-def tabulate(value: Any) -> tuple[Sequence[str], Iterable[Sequence[Any]]]:
-    """Any value as a header and rows: a result's list if it has one, else one row of its fields."""
+def list_of(result: Result) -> Listing | None:
+    """The list that `where` filters and tables hold: the main value, or else the only list."""
+    lists = [each for each in result.fields.values() if isinstance(each, Listing)]
+    return result.value if isinstance(result.value, Listing) else lists[0] if len(lists) == 1 else None
+
+
+def tables_of(value: Any) -> Iterator[Dataset]:
+    """Any value as rows, in batches: a result's list if it has one, else one row of its fields."""
     if isinstance(value, Result):
-        listed = [each for each in (value.value, *value.fields.values()) if is_listed(each)]
-        return tabulate(listed[0] if listed else value.as_dict())
-    if isinstance(value, PatternSet):
-        return ["pattern", "outputs"][: 1 + (value.outputs > 1)], (line.split() for line in value)
-    if isinstance(value, Mapping):
-        return list(map(str, value)), [list(value.values())]
-    return ["value"], ([each] for each in (value if isinstance(value, list | tuple) else [value]))
+        listed = list_of(value)
+        return tables_of(value.as_dict() if listed is None else listed)
+    if isinstance(value, Listing):
+        return (batch.table() for batch in value.batches(1 << 16))
+    rows = value if isinstance(value, list | tuple) else [value]
+    return iter([table_of([each if isinstance(each, Mapping) else {"value": each} for each in rows])])
+
+
+def table_of(rows: list[Mapping[Any, Any]]) -> Dataset:
+    names = dict.fromkeys(name for row in rows for name in row) or {"value": None}
+    return Dataset.of(_column(str(name), [row.get(name) for row in rows]) for name in names)
+
+
+def _column(name: str, cells: list[Any]) -> Column:
+    plain = [
+        each if each is None or isinstance(each, str | int | float | np.generic) else brief(each, None)
+        for each in cells
+    ]
+    return from_objects(name, *coded(plain))

@@ -1,21 +1,24 @@
 """Sets of patterns over 0, 1 and the gap."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ladlang.values.arrays import Flags, Ints, Words, first_of_each, pack, unpack, words_for
+from ladlang.values.arrays import Flags, Ints, Rows, Words, first_of_each, pack, unpack, words_for
+from ladlang.values.columns import Column
+from ladlang.values.dataset import Dataset
 from ladlang.values.diagnostic import LadError, suggest
+from ladlang.values.listing import Listing
+from ladlang.values.text import plural
 
 MAX_WIDTH = 1 << 20
-TEXTS_AT_ONCE = 1 << 14
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class PatternSet:
+class PatternSet(Listing):
     """Patterns of one width, packed into words with the leftmost position in bit 0.
 
     Row i of `zeros` and of `ones` marks the positions that pattern i fixes; the rest are gaps. Row i of
@@ -77,17 +80,34 @@ class PatternSet:
     def __len__(self) -> int:
         return len(self.zeros)
 
-    def __iter__(self) -> Iterator[str]:
-        for start in range(0, len(self), TEXTS_AT_ONCE):
-            yield from self.take(slice(start, start + TEXTS_AT_ONCE)).lines().splitlines()
+    def items(self) -> list[str]:
+        return self.lines().splitlines()
+
+    def table(self) -> Dataset:
+        parts = [line.split() for line in self.items()]
+        names = ["pattern", "outputs"][: 1 + (self.outputs > 1)]
+        return Dataset.of(
+            Column.of_values(name, [each[at] for each in parts]) for at, name in enumerate(names)
+        )
+
+    def filter_table(self, names: Collection[str]) -> Dataset:
+        gaps = Column("gaps", self.gaps)
+        return Dataset.of([gaps]) if set(names) <= {"gaps"} else self.table().with_columns([gaps])
+
+    def figures(self) -> dict[str, Any]:
+        return {"count": len(self), "size": len(self)}
+
+    def summary(self) -> str:
+        parts = [f"{plural(len(self), 'pattern')} of {plural(self.width, 'position')}"]
+        if self.outputs > 1:
+            parts.append(plural(self.outputs, "output"))
+        if len(gaps := self.gaps):
+            parts.append(f"gaps: least {gaps.min()}, greatest {gaps.max()}, mean {gaps.mean():.2f}")
+        return "; ".join(parts + ["with don't-cares"] * self.has_dont_cares)
 
     def __repr__(self) -> str:
         more = f", ... ({len(self):,} patterns)" if len(self) > 8 else ""
         return "{" + ", ".join(self.take(slice(8))) + more + "}"
-
-    @property
-    def count(self) -> int:
-        return len(self)
 
     @property
     def outputs(self) -> int:
@@ -122,7 +142,7 @@ class PatternSet:
             columns += [np.full((len(self), 1), ord(" "), np.uint8), marks[self.feeds.view(np.uint8)]]
         return np.hstack([*columns, np.full((len(self), 1), ord("\n"), np.uint8)]).tobytes().decode()
 
-    def take(self, rows: slice | Flags | NDArray[np.integer[Any]]) -> "PatternSet":
+    def take(self, rows: Rows) -> "PatternSet":
         """Some of the listed patterns, with the names but without the don't-cares."""
         zeros, ones = np.ascontiguousarray(self.zeros[rows]), np.ascontiguousarray(self.ones[rows])
         return replace(self.on, zeros=zeros, ones=ones, feeds=self.feeds[rows])

@@ -1,6 +1,7 @@
 """Users' text: read from bytes, quoted for programs, and made safe for terminals and spreadsheets."""
 
 import re
+from decimal import Decimal
 
 from ladlang.values.diagnostic import LadError
 
@@ -46,6 +47,17 @@ def unquote(quoted: str) -> str:
         return _ESCAPES[found[1]]
 
     return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", unescape, quoted[1:-1])
+
+
+def literal(value: str | float | None) -> str:
+    """A plain value as a program writes it. A number gets the shortest text that reads back the same."""
+    if isinstance(value, float):
+        return repr(float(value)).removesuffix(".0")
+    if isinstance(value, str):
+        return quote(value)
+    if value is None or isinstance(value, bool):
+        return "null" if value is None else str(value).lower()
+    return str(Decimal(int(value)))  # str() refuses an integer of more than 4,300 digits.
 
 
 def quote_name(name: str) -> str:

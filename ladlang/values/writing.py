@@ -1,60 +1,85 @@
-"""Values as JSON and as CSV, a piece at a time so that huge lists stream."""
+"""Values as JSON and as CSV, a batch at a time so that huge lists stream."""
 
-import csv
 import dataclasses
 import json
 import math
 import re
 from collections.abc import Iterator, Mapping
-from itertools import islice
-from typing import Any, TextIO
+from typing import Any
 
 import numpy as np
 
-from ladlang.values.display import brief, is_listed, number_text, tabulate
+from ladlang.values.columns import Column, Value
+from ladlang.values.conditions import Condition
+from ladlang.values.display import tables_of
+from ladlang.values.listing import Listing
 from ladlang.values.result import Result
+from ladlang.values.text import literal
 
-ROWS_AT_ONCE = 1 << 13
-_FORMULA = re.compile(r"'*[=+\-@\t\r]")
+FORMULA = re.compile(r"'*[=+\-@\t\r]")
+"""A spreadsheet would run text that starts like this. An apostrophe in front keeps it text."""
 
 
 def json_pieces(value: Any) -> Iterator[str]:
     if isinstance(value, Result):
         yield from json_pieces(value.as_dict() | ({"notes": value.notes} if value.notes else {}))
-    elif is_listed(value):
-        items, separator = iter(value), ""
+    elif isinstance(value, Listing):
         yield "["
-        while batch := list(islice(items, ROWS_AT_ONCE)):
-            yield separator + json.dumps(batch)[1:-1]
-            separator = ", "
+        for index, batch in enumerate(value.batches()):
+            yield ", " * bool(index) + _json_items(batch.items())[1:-1]
         yield "]"
     elif isinstance(value, Mapping | list | tuple):
         named = isinstance(value, Mapping)
         yield "{" if named else "["
         for index, each in enumerate(value):
-            yield ", " * bool(index) + f"{json.dumps(str(each))}: " * named
+            yield ", " * bool(index)
+            if named:
+                yield json.dumps(each if isinstance(each, str) else literal(each)) + ": "
             yield from json_pieces(value[each] if named else each)
         yield "}" if named else "]"
-    elif dataclasses.is_dataclass(value):
+    elif dataclasses.is_dataclass(value) and not isinstance(value, Condition):
         yield from json_pieces(vars(value))
+    elif isinstance(value, np.generic | np.ndarray):
+        yield from json_pieces(value.tolist())
+    elif isinstance(value, float) and not math.isfinite(value):
+        yield "null" if math.isnan(value) else "1e999" if value > 0 else "-1e999"
     else:
-        yield _json_scalar(value.item() if isinstance(value, np.generic) else value)
+        yield literal(value) if type(value) is int else json.dumps(value, default=str)
 
 
-def _json_scalar(value: Any) -> str:
-    if isinstance(value, float) and not math.isfinite(value):
-        return "null"
-    return number_text(value) if type(value) is int else json.dumps(value, default=str)
+def _json_items(items: list[Any]) -> str:
+    try:
+        return json.dumps(items, default=str, allow_nan=False)
+    except ValueError:  # Infinities need the slow way.
+        return "".join(json_pieces(items))
 
 
-def write_csv(value: Any, stream: TextIO, delimiter: str = ",") -> None:
-    header, rows = tabulate(value)
-    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
-    writer.writerow(map(_cell, header))
-    writer.writerows(map(_cell, row) for row in rows)
+def csv_pieces(value: Any, delimiter: str = ",") -> Iterator[str]:
+    needs_quotes = re.compile(f'[{re.escape(delimiter)}";\t\r\n]').search
 
+    def cell(content: Value) -> str:
+        if not isinstance(content, str):
+            return literal(content)
+        text = "'" + content if FORMULA.match(content) else content
+        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
 
-def _cell(value: Any) -> str:
-    text = value if isinstance(value, str) else "" if value is None else brief(value)
-    # A spreadsheet would run text that starts like a formula; the apostrophe keeps it text.
-    return "'" + text if isinstance(value, str | Mapping) and _FORMULA.match(text) else text
+    def cells(column: Column) -> list[str]:
+        nominal = column.as_nominal()
+        values = nominal.values or ()
+        used, codes = (
+            np.unique(nominal.cells, return_inverse=True)
+            if len(values) > len(column)
+            else (np.append(np.arange(len(values)), -1), nominal.cells)
+        )
+        return list(
+            np.array([cell(values[at]) if at >= 0 else "" for at in used.tolist()], object)[codes].tolist()
+        )
+
+    for index, table in enumerate(tables_of(value)):
+        rows = list(map(delimiter.join, zip(*map(cells, table.by_name.values()), strict=True)))
+        # A reader would skip a row with nothing in it.
+        blank = delimiter * (len(table.by_name) - 1)
+        lines = [delimiter.join(map(cell, table.columns))] * (not index) + [
+            row if row != blank else f"?{blank}" for row in rows
+        ]
+        yield "\n".join([*lines, ""])

@@ -7,8 +7,6 @@ from ladlang.values import LadError, PatternSet
 from ladlang.values.patterns import first_fault
 from ladlang.values.text import decode
 
-PATTERNS_AT_ONCE = 1 << 16
-
 
 def read(content: bytes) -> PatternSet:
     lines = re.sub(r"#.*|[^\S\n]+", "", decode(content)).split("\n")
@@ -26,5 +24,4 @@ def write(value: PatternSet, stream: BinaryIO) -> None:
 
 
 def write_lines(patterns: PatternSet, stream: BinaryIO, outputs: str | None = None) -> None:
-    for start in range(0, len(patterns), PATTERNS_AT_ONCE):
-        stream.write(patterns.take(slice(start, start + PATTERNS_AT_ONCE)).lines(outputs).encode())
+    stream.writelines(batch.lines(outputs).encode() for batch in patterns.batches())

@@ -1,0 +1,145 @@
+"""From the syntax of a condition to a `Condition`."""
+
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from ladlang.plugin.types import BOOLEAN, LIST, NUMBER, TEXT, type_of
+from ladlang.runtime.operators import compare, plain
+from ladlang.syntax import tree
+from ladlang.syntax.tree import Node
+from ladlang.values import Condition, LadError, suggest
+from ladlang.values.conditions import (
+    MIRRORED,
+    And,
+    Compare,
+    CompareSum,
+    Member,
+    Missing,
+    Not,
+    Or,
+    Terms,
+    all_of,
+)
+from ladlang.values.diagnostic import located
+
+CELL = NUMBER | TEXT | BOOLEAN
+
+
+@dataclass(frozen=True)
+class Sum:
+    terms: Terms
+    constant: float = 0
+
+    def times(self, factor: float) -> "Sum":
+        return Sum(tuple((factor * each, name) for each, name in self.terms), factor * self.constant)
+
+    def plus(self, other: "Sum") -> "Sum":
+        return Sum(self.terms + other.terms, self.constant + other.constant)
+
+    @property
+    def column(self) -> str | None:
+        """The name, if the sum is just one column."""
+        return (
+            self.terms[0][1] if len(self.terms) == 1 and self.terms[0][0] == 1 and not self.constant else None
+        )
+
+
+def named_columns(condition: Node) -> set[str]:
+    return {each.name for each in condition.walk() if isinstance(each, tree.Name | tree.ColumnName)}
+
+
+@dataclass(frozen=True)
+class ConditionReader:
+    """Variables are read now. Without `columns`, as in a rule, any name but that of a plain value is one."""
+
+    evaluate: Callable[[Node], Any]
+    variables: Mapping[str, Any]
+    columns: Collection[str] | None = None
+
+    def condition(self, node: Node) -> Condition:
+        with located(node.span):
+            match node:
+                case tree.Operation(operator="and"):
+                    return all_of(map(self.condition, node.operands))
+                case tree.Operation(operator="or"):
+                    return Or(tuple(map(self.condition, node.operands)))
+                case tree.Unary(operator="not"):
+                    return Not(self.condition(node.operand))
+                case tree.IsMissing():
+                    return Missing(self._column(self._operand(node.operand), "`is missing`"))
+                case tree.Comparison():
+                    operands = list(map(self._operand, node.operands))
+                    return all_of(map(self._comparison, node.operators, operands, operands[1:]))
+            operand = self._operand(node)
+            if isinstance(operand, Sum):
+                return Member(self._column(operand, "a condition without a comparison"), (True, 1))
+            return operand if isinstance(operand, Condition) else _always(BOOLEAN.convert(operand))
+
+    def _comparison(self, symbol: str, left: Any, right: Any) -> Condition:
+        if not isinstance(left, Sum) and not isinstance(right, Sum):
+            if self.columns is None:
+                raise LadError(
+                    "this compares no column", "a column with the name of a variable goes in backticks"
+                )
+            return _always(bool(compare(symbol, left, right)))
+        if symbol in ("in", "not in"):
+            values = tuple(map(CELL.convert, LIST.convert(None if isinstance(right, Sum) else right)))
+            return Member(self._column(left, f"`{symbol}`"), values, negated=symbol == "not in")
+        if not isinstance(left, Sum):
+            symbol, left, right = MIRRORED[symbol], right, left
+        if right is None:
+            raise LadError("no cell is equal to null", "write `is missing` or `is not missing`")
+        if left.column is not None and not isinstance(right, Sum):
+            return Compare(left.column, symbol, CELL.convert(right))
+        difference = left.plus(_as_sum(right).times(-1))
+        return CompareSum(difference.terms, symbol, 0 - difference.constant)
+
+    def _column(self, operand: Any, user: str) -> str:
+        if not isinstance(operand, Sum) or operand.column is None:
+            raise LadError(f"{user} needs a single column")
+        return operand.column
+
+    def _operand(self, node: Node) -> Any:
+        """A `Sum` if it names a column, and otherwise its value."""
+        with located(node.span):
+            match node:
+                case tree.Name() | tree.ColumnName() if self._is_column(node):
+                    return Sum(((1, node.name),))
+                case tree.Unary(operator="-"):
+                    total = _as_sum(self._operand(node.operand)).times(-1)
+                case tree.Operation(operator="+" | "*"):
+                    total, *others = (_as_sum(self._operand(each)) for each in node.operands)
+                    for other in others:
+                        total = total.plus(other) if node.operator == "+" else _product(total, other)
+                case tree.Operation() | tree.Unary() | tree.Comparison() | tree.IsMissing():
+                    raise LadError("a condition cannot be compared or added")
+                case _:
+                    return plain(self.evaluate(node))
+            return total if total.terms else total.constant
+
+    def _is_column(self, node: tree.Name | tree.ColumnName) -> bool:
+        is_variable = isinstance(node, tree.Name) and node.name in self.variables
+        if self.columns is None:
+            return not is_variable or type_of(self.variables[node.name]) not in (NUMBER, TEXT, BOOLEAN, LIST)
+        if is_variable and node.name in self.columns:
+            hint = f"write `{node.name}` in backticks for the column, or rename the variable"
+            raise LadError(f"`{node.name}` is both a column and a variable", hint)
+        if not is_variable and node.name not in self.columns:
+            hint = suggest(node.name, self.columns, listing=False) or f'text goes in quotes: "{node.name}"'
+            raise LadError(f"there is no column `{node.name}`", hint)
+        return not is_variable
+
+
+def _always(truth: bool) -> Condition:
+    return And(()) if truth else Or(())
+
+
+def _as_sum(operand: Any) -> Sum:
+    return operand if isinstance(operand, Sum) else Sum((), NUMBER.convert(operand))
+
+
+def _product(left: Sum, right: Sum) -> Sum:
+    if left.terms and right.terms:
+        raise LadError("a column can be multiplied only by a number")
+    return left.times(right.constant) if left.terms else right.times(left.constant)

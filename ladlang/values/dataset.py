@@ -1,0 +1,109 @@
+"""A table of rows, with perhaps a label and an id."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from ladlang.values.arrays import Rows
+from ladlang.values.columns import Column
+from ladlang.values.diagnostic import LadError, suggest
+from ladlang.values.listing import Listing
+from ladlang.values.text import plural
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Dataset(Listing):
+    """The label and the id are among `by_name`, but never among the `features`."""
+
+    by_name: Mapping[str, Column]
+    rows: int
+    label: str | None = None
+    id: str | None = None
+
+    @staticmethod
+    def of(columns: Iterable[Column], label: str | None = None, id: str | None = None) -> "Dataset":
+        """A repeated name gets a number: `x`, `x_2`."""
+        given = list(columns)
+        names = distinct_names([each.name for each in given])
+        by_name = {name: replace(each, name=name) for name, each in zip(names, given, strict=True)}
+        return Dataset(by_name, len(given[0]) if given else 0, label, id)
+
+    def __len__(self) -> int:
+        return self.rows
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.by_name)
+
+    @property
+    def features(self) -> list[Column]:
+        return [each for name, each in self.by_name.items() if name not in (self.label, self.id)]
+
+    def column(self, name: str) -> Column:
+        if name not in self.by_name:
+            raise LadError(f"there is no column `{name}`", suggest(name, self.by_name, "columns"))
+        return self.by_name[name]
+
+    def classes(self, query: str) -> Column:
+        """The label as a nominal column, for a query that cannot do without."""
+        if self.label is None:
+            raise LadError(
+                f"`{query}` needs a label", 'name it when loading: `load "file" with label = "class"`'
+            )
+        return self.by_name[self.label].as_nominal()
+
+    def take(self, rows: Rows) -> "Dataset":
+        if not isinstance(rows, slice) and rows.dtype == np.bool_:
+            rows = np.flatnonzero(rows)
+        count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
+        return replace(
+            self, by_name={name: each.take(rows) for name, each in self.by_name.items()}, rows=count
+        )
+
+    def with_columns(self, columns: Iterable[Column]) -> "Dataset":
+        """With these columns in place of those of the same names, or else added."""
+        return replace(self, by_name={**self.by_name, **{each.name: each for each in columns}})
+
+    def with_roles(
+        self,
+        label: str | None = None,
+        id: str | None = None,
+        drop: Sequence[str] = (),
+        nominal: Sequence[str] | str = (),
+    ) -> "Dataset":
+        """The options that every table takes. `nominal` may be "all"."""
+        label, id = (self.label if label is None else label), (self.id if id is None else id)
+        named = self.columns if nominal == "all" else nominal
+        for name in (*drop, *named, *(each for each in (label, id) if each is not None)):
+            self.column(name)
+        if label is not None and label == id:
+            raise LadError(f"`{label}` cannot be both the label and the id")
+        kept = {
+            name: each.as_nominal() if name in named else each
+            for name, each in self.by_name.items()
+            if name not in drop
+        }
+        return Dataset(kept, self.rows, label if label in kept else None, id if id in kept else None)
+
+    def items(self) -> list[dict[str, Any]]:
+        cells = zip(*(each.to_list() for each in self.by_name.values()), strict=True)
+        return [dict(zip(self.by_name, row, strict=True)) for row in cells]
+
+    def table(self) -> "Dataset":
+        return self
+
+    def summary(self) -> str:
+        return f"{plural(self.rows, 'row')}, {plural(len(self.by_name), 'column')}"
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    taken, distinct = set(names), dict[str, None]()
+    for name in names:
+        unique, copy = name, 1
+        while unique in distinct or (copy > 1 and unique in taken):
+            copy += 1
+            unique = f"{name}_{copy}"
+        distinct[unique] = None
+    return list(distinct)

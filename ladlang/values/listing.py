@@ -1,0 +1,81 @@
+"""Lists that live in arrays, and become Python objects only when they are read."""
+
+from abc import abstractmethod
+from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING, Any, Self
+
+from ladlang.values.arrays import Rows
+from ladlang.values.text import plural
+
+if TYPE_CHECKING:
+    from ladlang.values.dataset import Dataset
+
+ITEMS_AT_ONCE = 1 << 13
+
+
+class Listing:
+    """A result's list. Showing, `where`, `.first`, JSON and every table format work on any subclass."""
+
+    noun = "item"
+
+    @abstractmethod
+    def __len__(self) -> int: ...
+
+    @abstractmethod
+    def take(self, rows: Rows) -> Self:
+        """Some of the items, still in arrays."""
+
+    @abstractmethod
+    def items(self) -> list[Any]:
+        """Every item as plain values, often a dict of fields. It is called on short slices."""
+
+    @abstractmethod
+    def table(self) -> "Dataset":
+        """A row for each item, as it is shown and saved. It is called on slices."""
+
+    def filter_table(self, names: Collection[str]) -> "Dataset":
+        """What `where` sees of a condition with these names. Override it to leave costly columns out."""
+        return self.table()
+
+    def figures(self) -> dict[str, Any]:
+        """The fields of the result that follow from this list, which `where` brings up to date."""
+        return {"count": len(self)}
+
+    def summary(self) -> str:
+        return plural(len(self), self.noun)
+
+    def batches(self, size: int = ITEMS_AT_ONCE) -> Iterator[Self]:
+        """At least one slice, even of an empty list."""
+        return (self.take(slice(start, start + size)) for start in range(0, max(1, len(self)), size))
+
+    def __iter__(self) -> Iterator[Any]:
+        return (item for batch in self.batches() for item in batch.items())
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, slice):
+            return self.take(index)
+        at = range(len(self))[index]
+        return self.take(slice(at, at + 1)).items()[0]
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, Sequence) and not isinstance(other, str):
+            return len(self) == len(other) and list(self) == list(other)
+        return self is other
+
+    __hash__ = object.__hash__
+
+    def __repr__(self) -> str:
+        return f"<{self.summary()}>"
+
+    @property
+    def count(self) -> int:
+        return len(self)
+
+    @property
+    def first(self) -> Any:
+        return self[0]
+
+    def to_pandas(self) -> Any:
+        from ladlang.values.frames import to_pandas
+
+        return to_pandas(self.table())
