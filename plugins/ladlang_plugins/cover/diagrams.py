@@ -106,7 +106,7 @@ def join(store: Store, stacks: Stacks, task: int, left: int, right: int, level: 
     give(stacks, node)
 
 
-@helper(inline=False)
+@helper
 def build(source: Source, store: Store, stacks: Stacks, start: int, stop: int, depth: int) -> None:
     """The union of `rows[start:stop]`, read from the position at `depth` on."""
     literals, leaves, rows, order = source
@@ -138,7 +138,7 @@ def build(source: Source, store: Store, stacks: Stacks, start: int, stop: int, d
     return plan(stacks, BUILD, start, zeros_end, depth + 1)
 
 
-@helper(inline=False)
+@helper
 def look_inside(store: Store, stacks: Stacks, function: int, start: int, end: int) -> None:
     """The family inside a function. It may fix the unread positions from level `start` up to `end`."""
     level, low, high = parts(store.nodes, function)

@@ -35,7 +35,7 @@ def expanded(
 
     def advance(first: int, steps: int) -> int:
         return _expand(
-            grown, targets, is_wanted, keep_all, order, outputs_first, oracle, scratch, first, steps
+            (oracle, grown), targets, is_wanted, keep_all, order, outputs_first, scratch, first, steps
         )
 
     run_through(context, cubes.size, advance)
@@ -82,17 +82,17 @@ def _swallow(cube: Words, feeds: Flags, targets: Cubes, count: int, oracle: Orac
 
 @kernel
 def _expand(
-    cubes: Cubes,
+    job: tuple[Oracle, Cubes],
     targets: Cubes,
     is_wanted: Flags,
     keep_all: bool,
     order: Ints,
     outputs_first: Flags,
-    oracle: Oracle,
     scratch: Scratch,
     row: int,
     steps: int,
 ) -> int:
+    oracle, cubes = job
     trial, _, stuck, possible, listed = scratch
     while row < len(is_wanted) and steps > 0:
         cube, feeds = cubes.literals[row], cubes.feeds[row]

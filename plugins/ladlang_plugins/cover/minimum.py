@@ -50,7 +50,7 @@ def by_primes(
                 _choose(context, table, best, None, seed, solver)
                 return best.answer()
         # The work will be long. Local search leaves a good cover for a stop, and often proves it.
-        local_search(context, problem, best, seed, patience=0)
+        local_search(context, problem, best, seed, is_brief=True)
     if not best.is_proved:
         try:
             primes = patterns_inside(context, problem, most=THOROUGH.primes, nodes=THOROUGH.nodes)

@@ -19,11 +19,12 @@ from ladlang_plugins.cover.witnesses import lower_bound
 
 ROUNDS_PER_POOL = 4
 POOL_EFFORT = 1 << 25
-PATIENCE = 8
+LEAST_PATIENCE, MOST_PATIENCE = 8, 100
+IDLE_EFFORT = 1 << 21
 
 
-def local_search(context: Context, problem: Problem, best: Best, seed: int, patience: int = PATIENCE) -> None:
-    """Improve the best cover until it is proved, or `patience` pools in a row bring nothing."""
+def local_search(context: Context, problem: Problem, best: Best, seed: int, is_brief: bool = False) -> None:
+    """Improve the best cover until it is proved or many pools bring nothing. A brief search builds none."""
     random = np.random.default_rng(seed)
     cover = expanded(context, oracle_for(context, problem, best.cover), best.cover, random)
     best.improve(cover)
@@ -37,14 +38,16 @@ def local_search(context: Context, problem: Problem, best: Best, seed: int, pati
             best.improve(cover)
             pool.append(cover)
         best.improve(bound=lower_bound(context, problem, cover, random))
-        if best.is_proved or not patience:
+        if best.is_proved or is_brief:
             return
         cores = shrunk(context, problem, cover, random, in_turn=False)
         pool.append(expanded(context, oracle, cores, random, keep_all=True))
         cover = _fewest_among(context, problem, cover, pool, int(random.integers(1 << 30)))
         best.improve(cover)
         idle = 0 if cover.size < before else idle + 1
-        if idle == patience:
+        # Cheap pools get more tries. The clock has no say, so that a run repeats.
+        patience = IDLE_EFFORT / (1 + cover.size * problem.limits.size)
+        if idle >= np.clip(patience, LEAST_PATIENCE, MOST_PATIENCE):
             return
 
 

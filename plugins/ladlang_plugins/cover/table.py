@@ -80,7 +80,7 @@ class Table:
             self._make_room()
             steps = int(min(steps, effort))
             effort -= _add_rows(
-                self._required, self._index, splitter, held, self._rows, state, one_each, steps
+                self._index, self._required, splitter, held, self._rows, state, one_each, steps
             )
             self._row_count = int(state[ROWS])
             is_done = state[TOP] < 0 and state[NEXT_PAIR] == self._required.feeds.size
@@ -118,8 +118,8 @@ def _includes_a_row(rows: Rows, is_held: Flags, column: int) -> bool:
 
 @kernel
 def _add_rows(
-    required: Cubes,
     index: Index,
+    required: Cubes,
     splitter: Splitter,
     held: Held,
     rows: Rows,
