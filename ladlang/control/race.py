@@ -1,5 +1,6 @@
 """Several methods at work on one problem, taking turns on the cores."""
 
+import atexit
 import threading
 import time
 from collections.abc import Callable, Iterator
@@ -8,6 +9,8 @@ from dataclasses import dataclass
 from ladlang.control.context import Context, Stopped
 
 POLL_SECONDS = 0.02
+EXIT_SECONDS = 0.3
+THREAD_NAME = "ladlang-race"
 
 Method = Iterator[float]
 """Works for a slice, then yields the share of time that it wants next, where 1 is an ordinary share."""
@@ -26,7 +29,6 @@ class Race:
         self.context = context.child()
         self._changed = threading.Condition()
         self._waiting: list[_Entrant] = []
-        self._threads: list[threading.Thread] = []
         self._running = 0
         self._turn = 0.0
         self._failure: BaseException | None = None
@@ -39,8 +41,7 @@ class Race:
 
     def beside(self, wait: Callable[[], None]) -> None:
         """Run a function that takes no turns, because it only waits for a solver worker."""
-        self._threads.append(threading.Thread(target=self._guarded, args=(wait,), name="ladlang-race"))
-        self._threads[-1].start()
+        threading.Thread(target=self._guarded, args=(wait,), name=THREAD_NAME, daemon=True).start()
 
     def run(self, is_won: Callable[[], bool]) -> None:
         """Race until `is_won`, which is polled on this thread, or a stop, or the last method's end."""
@@ -94,3 +95,12 @@ class Race:
                     return entrant
                 self._changed.wait(POLL_SECONDS)
         return None
+
+
+@atexit.register
+def _let_threads_end() -> None:
+    """A thread that leaves C++ while Python shuts down can abort it. One that is stuck must not delay it."""
+    deadline = time.monotonic() + EXIT_SECONDS
+    for thread in threading.enumerate():
+        if thread.name == THREAD_NAME:
+            thread.join(max(0, deadline - time.monotonic()))

@@ -37,6 +37,14 @@ def knapsack(least, has_objective=True):
     return model
 
 
+def bare(is_feasible):
+    import pyomo.environ as pyo
+
+    model = pyo.ConcreteModel()
+    model.rule = pyo.Constraint(expr=pyo.Constraint.Feasible if is_feasible else pyo.Constraint.Infeasible)
+    return model
+
+
 def crash():
     os._exit(1)
 
@@ -58,6 +66,11 @@ def test_an_infeasible_model(context, solver, least, has_objective):
 def test_a_model_without_an_objective(context, solver):
     outcome = ilp.solve(context, f"{HERE}:knapsack", 23, False, solver=solver)
     assert (outcome.status, outcome.values["x"].tolist()) == ("optimal", [1, 1, 0, 0])
+
+
+def test_a_model_without_variables(context, solver):
+    assert ilp.solve(context, f"{HERE}:bare", True, solver=solver).status == "optimal"
+    assert ilp.solve(context, f"{HERE}:bare", False, solver=solver).status == "infeasible"
 
 
 def test_set_cover_matches_brute_force(context, solver):

@@ -153,8 +153,7 @@ def test_the_integer_program_proves_what_is_too_large_for_the_tree(context, monk
     problem = random_problem(5, 200, 100, 3, 4)
     least = len(minimum_cover(context, problem).columns)
     monkeypatch.setattr(schedule, "LARGE_ENTRIES", 0)
-    monkeypatch.setattr(schedule, "MOST_RELAXED_ENTRIES", 0)
-    monkeypatch.setattr(schedule, "SOLVER_DELAY_SECONDS", 0)
+    monkeypatch.setattr(schedule, "MOST_TREE_ENTRIES", 0)
     solution = minimum_cover(context, problem)
     assert len(solution.columns) == solution.bound == least
 

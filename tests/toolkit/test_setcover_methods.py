@@ -11,7 +11,7 @@ from ladlang.toolkit.setcover import branching, gradient, reduction
 from ladlang.toolkit.setcover.cuts import zero_half_cuts
 from ladlang.toolkit.setcover.exhaustive import Exhaustive
 from ladlang.toolkit.setcover.folding import Reduced
-from ladlang.toolkit.setcover.gradient import branching_gains, lagrangian_bound
+from ladlang.toolkit.setcover.gradient import Gradient, branching_gains
 from ladlang.toolkit.setcover.local_search import LocalSearch
 from ladlang.toolkit.setcover.parts import Part
 from ladlang.toolkit.setcover.problem import NO_COLUMNS
@@ -91,7 +91,7 @@ def test_gradient_steps_approach_the_relaxation(context, monkeypatch):
     part = fresh_part(context, random_problem(3, 40, 20, 3, 4))
     relaxation = Relaxation(context, part.problem)
     root = relaxation.solve(20)
-    lagrangian_bound(part, 200)
+    Gradient(part).advance(200)
     assert part.bound == np.ceil(root.bound - 1e-5)
 
     free, column = relaxation.upper, np.abs(root.point - 0.5).argmin()

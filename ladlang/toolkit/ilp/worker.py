@@ -38,6 +38,9 @@ def run(report: Report, builder: str, arguments: tuple[Any, ...], solver: str, d
     model = pkgutil.resolve_name(builder)(*arguments)
     if not _objectives(model):
         model.add_component("_no_objective", pyo.Objective(expr=0))
+    if all(pyo.is_fixed(each.body) for each in _constraints(model)):  # HiGHS refuses an empty model.
+        model.add_component("_spare", pyo.Var(domain=pyo.Binary))
+        model.add_component("_spare_is_off", pyo.Constraint(expr=model._spare <= 0))
     solver = PYOMO_NAMES.get(solver, solver)
     if solver == "scip_direct" and not SolverFactory(solver).available():
         solver = "scip"
@@ -69,7 +72,7 @@ def _solve(model: Any, name: str, seconds: float | None, report: Report) -> Outc
     results = solver.solve(model, load_solutions=False, **options)
     ending = results.termination_condition.name
     nodes = max(0, *(results.extra_info.value().get(key, 0) for key in ("mip_node_count", "NNodes")))
-    if ending == "provenInfeasible":
+    if _is_infeasible(ending, model):
         return Outcome("infeasible", nodes=nodes)
     if results.solution_status.name in ("optimal", "feasible"):
         results.solution_loader.load_vars()
@@ -119,7 +122,7 @@ def _solve_by_legacy_interface(model: Any, name: str, seconds: float | None) -> 
     counted = results.solver.statistics.branch_and_bound.number_of_created_subproblems
     nodes = int(counted) if str(counted).isdigit() else 0
     # CBC calls a model infeasible when its time runs out during preprocessing.
-    if ending == "infeasible" and time.monotonic() - started < limit:
+    if _is_infeasible(ending, model) and time.monotonic() - started < limit:
         return Outcome("infeasible", nodes=nodes)
     if len(results.solution):
         results.solver.status = pyo.SolverStatus.ok
@@ -128,6 +131,12 @@ def _solve_by_legacy_interface(model: Any, name: str, seconds: float | None) -> 
     problem = results.problem
     is_exact = name in EXACT_OPTIONS or abs(problem.upper_bound - problem.lower_bound) <= TOLERANCE
     return Outcome("optimal" if ending == "optimal" and is_exact else "stopped", nodes=nodes)
+
+
+def _is_infeasible(ending: str, model: Any) -> bool:
+    if ending == "infeasibleOrUnbounded":
+        return all(None not in each.bounds for each in _variables(model))
+    return ending in ("infeasible", "provenInfeasible")
 
 
 def _with_answer(outcome: Outcome, model: Any) -> Outcome:
@@ -143,12 +152,12 @@ def _with_answer(outcome: Outcome, model: Any) -> Outcome:
         if not _is_within(variable, value):
             return outcome
         variable.set_value(value, skip_validation=True)
-    constraints = model.component_data_objects(pyo.Constraint, active=True)
-    if not all(_is_within(each, pyo.value(each.body)) for each in constraints):
+    if not all(_is_within(each, pyo.value(each.body)) for each in _constraints(model)):
         return outcome
     values = {
         family.name: np.array([each.value for each in family.values()], float)
         for family in model.component_objects(pyo.Var)
+        if family.name != "_spare"
     }
     return replace(outcome, values=values, objective=float(pyo.value(_objectives(model)[0])))
 
@@ -160,6 +169,10 @@ def _is_within(limited: Any, value: float) -> bool:
 
 def _variables(model: Any) -> Any:
     return model.component_data_objects(pyo.Var)
+
+
+def _constraints(model: Any) -> Any:
+    return model.component_data_objects(pyo.Constraint, active=True)
 
 
 def _objectives(model: Any) -> list[Any]:

@@ -19,6 +19,7 @@ CUT_SLACK = 0.05
 GUIDED_EVERY = 4
 TRIED, FINALISTS = 64, 16
 FIRST_STEPS, FINAL_STEPS = 20, 60
+UNTRIED_PROMISE = 100.0
 MOST_OPEN_NODES = 1000
 IDLE_SECONDS = 0.01
 
@@ -37,8 +38,8 @@ class Tree:
         self._open: list[_Node] = []
         self._taken: list[_Node] = []
         self._changed = threading.Condition()
-        # The gain last estimated for each column. Those never tried look best, so all get a turn.
-        self._promise = np.full(part.problem.column_count, np.inf)
+        # Each column's last estimated gain, for its balance. The untried look best, so all get a turn.
+        self._promise = np.full(part.problem.column_count, UNTRIED_PROMISE)
 
     def solve_root(self) -> Method:
         """Bound the part by its relaxation and rounds of cuts, search near each, and open the tree."""
@@ -142,13 +143,13 @@ class Tree:
         if not len(tried):
             return int(free.argmax())
         known = relaxation.inequalities
-        promise = np.minimum(self._promise[tried], 1) * balance[tried]
+        promise = self._promise[tried] * balance[tried]
         tried = tried[np.argsort(-promise, kind="stable")]
         for count, steps in (TRIED, FIRST_STEPS), (FINALISTS, FINAL_STEPS):
             tried = tried[:count]
             gains = branching_gains(self._part.context, known, point, estimate.duals, movable, tried, steps)
             scores = np.sqrt(gains[0] * gains[1])
             if steps == FIRST_STEPS:
-                self._promise[tried] = scores / balance[tried] / 100
+                self._promise[tried] = scores / balance[tried]
             tried = tried[np.argsort(-scores, kind="stable")]
         return int(tried[0])

@@ -43,7 +43,7 @@ def minimum_cover(
         scope = context.child()
         try:
             with contextlib.suppress(Stopped):
-                _solve(scope, Reduced(scope, problem), start, seed, solver if prove else None, best)
+                _solve(scope, Reduced(scope, problem), start, seed, solver, prove, best)
         finally:
             scope.cancel()
     return best.solution or best.update(problem.completed(start))
@@ -72,7 +72,7 @@ class _Best:
 
 
 def _solve(
-    context: Context, reduced: Reduced, start: Ints, seed: int, solver: str | None, best: _Best
+    context: Context, reduced: Reduced, start: Ints, seed: int, solver: str, prove: bool, best: _Best
 ) -> None:
     started = reduced.problem.flags(reduced.project(start))
     efforts: list[Effort] = []
@@ -101,10 +101,10 @@ def _solve(
         if problem is reduced.problem:
             part.raise_bound(best.bound - reduced.offset)
         names.append(own)
-        efforts.append(Effort(part, own_start, seed))
-        efforts[-1].open(prove=solver is not None)
+        efforts.append(Effort(part, own_start, seed, solver))
+        efforts[-1].open(prove)
         if context.stopped:
             break
-    if not publish() and solver and not context.stopped:
-        prove_all(context, [effort for effort in efforts if effort.part.gap], solver, publish)
+    if not publish() and prove and not context.stopped:
+        prove_all(context, [effort for effort in efforts if effort.part.gap], publish)
         publish(is_last=True)

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ladlang.control import Context, helper, kernel
 from ladlang.toolkit.setcover.inequalities import Inequalities
 from ladlang.toolkit.setcover.parts import Part
-from ladlang.toolkit.setcover.problem import starts_of
+from ladlang.toolkit.setcover.problem import NO_COLUMNS, starts_of
 from ladlang.values.arrays import Flags, Floats, Indices, Ints
 
 Singles = NDArray[np.float32]
@@ -58,24 +58,31 @@ def _walk(context: Context, columns: _Side, rows: _Side, fixed: Ints, steps: int
     return totals
 
 
-def lagrangian_bound(part: Part, steps: int) -> None:
-    """Raise the part's bound towards that of its relaxation, without a solver."""
-    problem, known = part.problem, Inequalities.of(part.problem)
-    columns, rows = (
-        _Side(
-            starts=side.starts,
-            others=side.columns,
-            coefficients=np.ones(len(side.columns), np.float32),
-            offsets=np.ones(side.row_count, np.float32),
-            paces=(1 / side.row_sizes).astype(np.float32),
-            values=np.zeros((side.row_count, 1), np.float32),
+class Gradient:
+    """Approaches a part's relaxation without a solver, at any size."""
+
+    def __init__(self, part: Part) -> None:
+        self._part, problem = part, part.problem
+        self._columns, self._rows = (
+            _Side(
+                starts=side.starts,
+                others=side.columns,
+                coefficients=np.ones(len(side.columns), np.float32),
+                offsets=np.ones(side.row_count, np.float32),
+                paces=(1 / side.row_sizes).astype(np.float32),
+                values=np.zeros((side.row_count, 1), np.float32),
+            )
+            for side in (problem.transposed(part.context), problem)
         )
-        for side in (problem.transposed(part.context), problem)
-    )
-    everything = np.ones(problem.column_count, np.bool_)
-    for _ in range(4):
-        _walk(part.context, columns, rows, np.zeros(0, np.int64), steps // 4)
-        part.raise_bound(known.priced(rows.values[:, 0].astype(float), ~everything, everything)[0])
+
+    def advance(self, steps: int) -> tuple[Floats, Floats]:
+        """Raise the part's bound. Returns the point and its reduced costs. Raises `Stopped` on time."""
+        part, everything = self._part, np.ones(self._part.problem.column_count, np.bool_)
+        _walk(part.context, self._columns, self._rows, NO_COLUMNS, steps)
+        point, duals = (side.values[:, 0].astype(np.float64) for side in (self._columns, self._rows))
+        bound, reduced_costs = Inequalities.of(part.problem).priced(duals, ~everything, everything)
+        part.raise_bound(bound)
+        return point, reduced_costs
 
 
 def branching_gains(

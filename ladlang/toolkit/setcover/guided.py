@@ -11,7 +11,8 @@ from ladlang.toolkit.setcover.parts import Part
 from ladlang.toolkit.setcover.problem import NO_COLUMNS
 from ladlang.values.arrays import Floats
 
-WORK_PER_ENTRY = 10_000
+WORK_PER_ENTRY = 1_000
+BASE_WORK = 20_000_000
 
 
 def search_near(part: Part, point: Floats, reduced_costs: Floats, random: np.random.Generator) -> None:
@@ -28,7 +29,8 @@ def search_near(part: Part, point: Floats, reduced_costs: Floats, random: np.ran
         inner = Part(part.context, reduced.problem, NO_COLUMNS)
         inner.raise_bound(part.bound - len(ones) - reduced.offset)
         with contextlib.suppress(Stopped):
-            work = WORK_PER_ENTRY * min(len(reduced.problem.columns), 3000)
+            entries = len(reduced.problem.columns)
+            work = WORK_PER_ENTRY * entries + min(BASE_WORK, 10 * WORK_PER_ENTRY * entries)
             LocalSearch(inner, int(random.integers(1 << 31))).advance(work)
         cover = inner.cover
     part.offer(np.concatenate([ones, names[reduced.lift(cover)]]))

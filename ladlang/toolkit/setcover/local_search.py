@@ -53,7 +53,7 @@ class LocalSearch:
             welcome=np.ones(width, np.bool_),
             chosen=chosen,
             best=np.zeros(width, np.int64),
-            counters=np.array([0, height, width + 1, 0, -1, seed % (1 << 31), len(start)]),
+            counters=np.array([0, height, width + 1, 0, -1, seed, len(start)]),
         )
 
     def advance(self, work: int) -> None:

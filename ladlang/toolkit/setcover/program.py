@@ -28,7 +28,8 @@ def integer_program(context: Context, problem: SetCover, solver: str = "highs") 
     part = Part(context, problem, np.arange(problem.column_count))
     solve_part(context, part, solver, start=None)
     cover = min(part.cover, greedy.cover, key=len)
-    return Solution(np.sort(cover), min(len(cover), max(part.bound, greedy.bound)), part.nodes)
+    bound = max(part.bound, greedy.bound) if part.bound <= len(cover) else greedy.bound
+    return Solution(np.sort(cover), bound, part.nodes)
 
 
 def solve_part(context: Context, part: Part, solver: str, start: Ints | None) -> None:

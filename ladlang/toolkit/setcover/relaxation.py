@@ -11,6 +11,7 @@ from ladlang.toolkit.setcover.problem import SetCover
 from ladlang.values.arrays import Flags, Floats
 
 INTERIOR_POINT_ENTRIES = 8000
+SLOW_PIVOT_ENTRIES = 50_000
 PIVOTS_PER_SLICE = 1000
 SLACK = 1e-4
 
@@ -39,6 +40,9 @@ class Relaxation:
         self._set(output_flag=False, threads=1, simplex_dual_edge_weight_strategy=1)
         self._highs.addVars(count, np.zeros(count), np.ones(count))
         self._highs.changeColsCost(count, np.arange(count, dtype=np.int32), np.ones(count))
+        self._highs.cbIpmInterrupt.subscribe(lambda event: event.interrupt(context.stopped))
+        if len(problem.columns) >= SLOW_PIVOT_ENTRIES:  # Elsewhere a call at each pivot costs too much.
+            self._highs.cbSimplexInterrupt.subscribe(lambda event: event.interrupt(context.stopped))
         self.inequalities = Inequalities.of(problem)
         self._hand_over(self.inequalities)
 
@@ -82,19 +86,17 @@ class Relaxation:
     def find_basis(self) -> None:
         """Prepare the first solve of a large relaxation, where the simplex method alone is slow."""
         if len(self._problem.columns) >= INTERIOR_POINT_ENTRIES:
-            context = self._context
-            self._highs.cbIpmInterrupt.subscribe(lambda event: event.interrupt(context.stopped))
-            self._set(solver="ipm", time_limit=context.remaining)
+            self._set(solver="ipm", time_limit=self._context.remaining)
             self._highs.run()
-            self._highs.cbIpmInterrupt.clear()
 
     def solve(self, cutoff: float) -> Estimate:
         """Pivot until the optimum, or until the bound is clear of the cutoff. Raises `Stopped` on time."""
         self._set(solver="simplex", presolve="off", time_limit=np.inf, objective_bound=cutoff + SLACK)
         self._set(simplex_iteration_limit=PIVOTS_PER_SLICE)
+        self._context.check()
         while True:
-            self._context.check()
             self._highs.run()
+            self._context.check()
             if self._highs.getModelStatus() != highspy.HighsModelStatus.kIterationLimit:
                 break
         solution = self._highs.getSolution()

@@ -1,15 +1,21 @@
 """Which methods work on a part, and when."""
 
 import contextlib
+import itertools
+import math
 import time
 from collections.abc import Callable
+
+import numpy as np
 
 from ladlang.control import Context, Stopped
 from ladlang.control.race import POLL_SECONDS, Method, Race
 from ladlang.toolkit.setcover import exhaustive
-from ladlang.toolkit.setcover.gradient import lagrangian_bound
+from ladlang.toolkit.setcover.gradient import Gradient
+from ladlang.toolkit.setcover.guided import search_near
 from ladlang.toolkit.setcover.local_search import WORK_PER_SLICE, LocalSearch
 from ladlang.toolkit.setcover.parts import Part
+from ladlang.toolkit.setcover.problem import SetCover
 from ladlang.toolkit.setcover.program import solve_part
 from ladlang.values import LadError
 from ladlang.values.arrays import Ints
@@ -17,9 +23,12 @@ from ladlang.values.arrays import Ints
 QUICK_EXHAUSTIVE_STEPS = 100_000
 QUICK_WORK_PER_ENTRY = 300
 QUICK_WORK = 20_000_000
-BOUND_STEPS = 200
+HEAD_START_PER_ENTRY = 20_000
+BOUND_ROUNDS, BOUND_STEPS = 4, 50
+ROUNDS_PER_SEARCH = 10
 LARGE_ENTRIES = 40_000
-MOST_RELAXED_ENTRIES = 1_000_000
+MOST_TREE_ENTRIES = 50_000
+FEW_ROWS = 2000
 MOST_PROGRAM_ENTRIES = 2_000_000
 SOLVER_DELAY_SECONDS = 60
 
@@ -27,12 +36,13 @@ SOLVER_DELAY_SECONDS = 60
 class Effort:
     """The methods at work on one part."""
 
-    def __init__(self, part: Part, start: Ints, seed: int) -> None:
-        self.part, self._start, self._seed = part, start, seed
+    def __init__(self, part: Part, start: Ints, seed: int, solver: str) -> None:
+        self.part, self._start, self._seed = part, start, seed % (1 << 31)
         self._entries = len(part.problem.columns)
         self._exhaustive: exhaustive.Exhaustive | None = None
         self._local: LocalSearch
-        self.is_hard = False
+        self._gradient: Gradient
+        self._solver, self._solver_joins_at = solver, math.inf
 
     def open(self, prove: bool) -> None:
         """Spend a small, fixed effort, which closes most parts."""
@@ -46,30 +56,52 @@ class Effort:
             self._local = LocalSearch(part, self._seed, self._start)
             self._local.advance(min(QUICK_WORK_PER_ENTRY * self._entries, QUICK_WORK + 50 * self._entries))
             if not prove or self._entries > LARGE_ENTRIES:
-                lagrangian_bound(part, min(BOUND_STEPS, 8 + QUICK_WORK // self._entries))
+                self._gradient = Gradient(part)
+                for _ in range(BOUND_ROUNDS):
+                    self._gradient.advance(min(BOUND_STEPS, 2 + QUICK_WORK // BOUND_ROUNDS // self._entries))
 
     def prove(self, race: Race) -> Method:
-        """Work alone, and so repeatably, through the root of the tree. After that the methods race."""
-        from ladlang.toolkit.setcover.branching import Tree
-
+        """Work alone, and so repeatably, through the root of the tree. A large part races from the start."""
+        part = self.part
         is_large = self._entries > LARGE_ENTRIES
         if is_large:
             self._enter_searches(race)
-            yield 1
+            for search in itertools.count():
+                yield from self._follow_gradient(search)
+                if _suits_tree(part.problem):
+                    break
+                self._solver_joins_at = 0
+            if race.context.jobs == 1:  # The first solve of the relaxation is long, and takes no turns.
+                self._local.advance(HEAD_START_PER_ENTRY * self._entries)
         elif self._exhaustive:
             self._exhaustive.advance(exhaustive.STEPS_PER_SLICE)
-        if self._entries > MOST_RELAXED_ENTRIES:
-            self.is_hard = True
-            lagrangian_bound(self.part, 10 * BOUND_STEPS)
-            return
-        self.part.context.check()
-        tree = Tree(self.part, self._seed)
+        part.context.check()
+        from ladlang.toolkit.setcover.branching import Tree
+
+        tree = Tree(part, self._seed)
         yield from tree.solve_root()
-        self.is_hard = True
+        # The tree usually ends far sooner than HiGHS would, so HiGHS waits unless there are cores to spare.
+        waits = self._solver == "highs" and race.context.jobs <= 2
+        self._solver_joins_at = time.monotonic() + SOLVER_DELAY_SECONDS * waits
         if not is_large:
             self._enter_searches(race)
         for stream in range(race.context.jobs):
             race.enter(tree.explore(stream))
+
+    def ask_solver(self) -> None:
+        """Wait until the part has shown itself hard, and then give it to the integer program."""
+        part = self.part
+        while not part.context.stopped and time.monotonic() < self._solver_joins_at:
+            time.sleep(POLL_SECONDS)
+        if not part.context.stopped and self._entries <= MOST_PROGRAM_ENTRIES:
+            with contextlib.suppress(LadError):  # The other methods go on without a solver that failed.
+                solve_part(part.context, part, self._solver, part.cover)
+
+    def _follow_gradient(self, search: int) -> Method:
+        for _ in range(ROUNDS_PER_SEARCH):
+            point, reduced_costs = self._gradient.advance(BOUND_STEPS)
+            yield 1
+        search_near(self.part, point, reduced_costs, np.random.default_rng([self._seed, search]))
 
     def _enter_searches(self, race: Race) -> None:
         race.enter(self._search_locally())
@@ -88,22 +120,21 @@ class Effort:
             yield 3
 
 
-def prove_all(context: Context, efforts: list[Effort], solver: str, is_won: Callable[[], bool]) -> None:
+def _suits_tree(problem: SetCover) -> bool:
+    """HiGHS sees no stop while it factorises a basis, which on larger problems can take seconds."""
+    most = MOST_TREE_ENTRIES * (5 if problem.row_count <= FEW_ROWS else 1)
+    return len(problem.columns) <= most
+
+
+def prove_all(context: Context, efforts: list[Effort], is_won: Callable[[], bool]) -> None:
     """Race on all cores until `is_won` or a stop."""
+
+    def ask_solver() -> None:
+        for effort in efforts:
+            effort.ask_solver()
+
     race = Race(context)
     for effort in efforts:
         race.enter(effort.prove(race))
-    # Our own tree is the faster on the cores that we know, so HiGHS waits unless there are cores to spare.
-    joins_at = time.monotonic() + (SOLVER_DELAY_SECONDS if solver == "highs" and context.jobs <= 2 else 0)
-    race.beside(lambda: _ask_solver(efforts, solver, joins_at))
+    race.beside(ask_solver)
     race.run(is_won)
-
-
-def _ask_solver(efforts: list[Effort], solver: str, joins_at: float) -> None:
-    for effort in efforts:
-        part = effort.part
-        while not part.context.stopped and not (effort.is_hard and time.monotonic() >= joins_at):
-            time.sleep(POLL_SECONDS)
-        if not part.context.stopped and len(part.problem.columns) <= MOST_PROGRAM_ENTRIES:
-            with contextlib.suppress(LadError):  # The other methods go on without a solver that failed.
-                solve_part(part.context, part, solver, part.cover)
