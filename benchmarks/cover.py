@@ -46,7 +46,9 @@ def _load(session: Session, known: Known) -> PatternSet:
 
 
 def _espresso(known: Known, *flags: str) -> tuple[float | None, int | None]:
-    seconds, output = process(["espresso", *flags, DATA / known["file"]], ESPRESSO_PATIENCE)
+    # Espresso refuses names that come early, and reads on into the cubes when they are too few.
+    unnamed = re.sub(r"(?m)^\.(ilb|ob)\b.*", "", (DATA / known["file"]).read_text("latin-1"))
+    seconds, output = process(["espresso", *flags], ESPRESSO_PATIENCE, input=unnamed)
     terms = re.search(r"^\.p (\d+)", output, re.MULTILINE)
     return seconds, int(terms[1]) if terms else None
 
@@ -76,14 +78,12 @@ def _against_heuristic(session: Session, files: Sequence[Known]) -> Iterator[Row
     ours = theirs = worse = 0
     for known in files:
         found = session.query("cover", _load(session, known), within=10)
-        seconds, terms = _espresso(known) if known["espresso_heuristic"] else (None, None)
+        terms = _espresso(known)[1] if known["espresso_heuristic"] else None
         terms = terms or int(known["espresso_heuristic"] or 0)
         if terms:
             ours, theirs, worse = ours + found.size, theirs + terms, worse + (found.size > terms)
         if found.status != "exact":
-            remark = (
-                f"{found.size} terms, bound {found.bound}; Espresso {terms}; its time: {seconds or 0:.2g} s"
-            )
+            remark = f"{found.size} terms, bound {found.bound}; Espresso {terms}"
             yield Row(f"`cover` {Path(known['file']).stem} within 10s", found.seconds, remark=remark)
     remark = f"{ours:,} terms against heuristic Espresso's {theirs:,}; more on {worse} files"
     yield Row("`cover` within 10s, every PLA file", None, remark=remark)

@@ -156,11 +156,17 @@ def look_inside(store: Store, stacks: Stacks, function: int, start: int, end: in
     return give(stacks, family)
 
 
+@helper
+def reserve_for(source: Source) -> int:
+    """The most nodes that one task makes."""
+    return 2 * len(source.order) + int(source.leaves.shape[1]) + 2
+
+
 @kernel
 def run_tasks(source: Source, store: Store, stacks: Stacks, maximal: bool, most: int, steps: int) -> int:
     """Work until the tasks, the steps or the room end. Return the steps taken, or -1 past `most` patterns."""
     nodes, _, _, counts = store
-    room = len(nodes) - 2 * len(source.order) - source.leaves.shape[1] - 2
+    room = len(nodes) - reserve_for(source)
     taken = 0
     while counts[HASHED] < counts[USED] and steps > 0:
         level, low, high = parts(nodes, counts[HASHED])

@@ -1,5 +1,6 @@
 """Growing cubes into primes, each towards the cubes that it can swallow."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -22,7 +23,12 @@ class Scratch(NamedTuple):
 
 
 def expanded(
-    context: Context, oracle: Oracle, cubes: Cubes, random: np.random.Generator, keep_all: bool = False
+    context: Context,
+    oracle: Oracle,
+    cubes: Cubes,
+    random: np.random.Generator,
+    keep_all: bool = False,
+    on_slice: Callable[[Cubes], None] | None = None,
 ) -> Cubes:
     """Grow the cubes in random order. One that has been swallowed is dropped, unless told to `keep_all`."""
     grown = cubes.take(random.permutation(cubes.size))
@@ -34,6 +40,8 @@ def expanded(
     outputs_first = random.random(cubes.size) < 0.5
 
     def advance(first: int, steps: int) -> int:
+        if on_slice and first:
+            on_slice(grown.take(is_wanted))
         return _expand(
             (oracle, grown), targets, is_wanted, keep_all, order, outputs_first, scratch, first, steps
         )

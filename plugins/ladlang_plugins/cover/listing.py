@@ -41,7 +41,7 @@ def inside_by_diagram(
 
     store, work = new_store(FIRST_CAPACITY), 0
     for steps in slices(context, 1 << 12):
-        while store.counts[USED] + depth >= len(store.nodes):
+        while store.counts[USED] + diagrams.reserve_for(source) >= len(store.nodes):
             if len(store.nodes) >= most_nodes:
                 raise TooLarge(f"finding them takes more than {len(store.nodes):,} diagram nodes")
             store = new_store(len(store.nodes) * (4 if len(store.nodes) < 1 << 20 else 2), store)
