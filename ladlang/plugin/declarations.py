@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from ladlang.plugin.types import COUNT, TEXT, Field, Type
+from ladlang.plugin.types import COUNT, NAMES, TEXT, Field, Type, one_of
 from ladlang.values import Status
 
 Function = Callable[..., Any] | str
@@ -108,6 +108,13 @@ class WrongAnswer(Exception):
 
 SEED = Option("seed", COUNT, 0, "the seed of the random numbers")
 SOLVER = Option("solver", TEXT, "highs", "the solver for integer programs: any that Pyomo finds")
+ROLES = (
+    Option("label", TEXT, None, "the column with each row's class"),
+    Option("id", TEXT, None, "the column that names the rows, and is never part of a pattern"),
+    Option("drop", NAMES, (), "columns to leave out"),
+    Option("nominal", NAMES | one_of("all"), (), "columns whose numbers are only names"),
+)
+"""The options that every table takes, for `Dataset.with_roles`."""
 
 
 def call(function: Function, available: Mapping[str, Any]) -> Any:

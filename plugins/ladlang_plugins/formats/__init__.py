@@ -1,29 +1,58 @@
-"""Files of patterns."""
+"""Files of patterns and of tables."""
 
-from ladlang.plugin import Format, Option, hookimpl
-from ladlang.plugin.types import COUNT, PATTERNS, TEXT
+from collections.abc import Sequence
+
+from ladlang.plugin import Format, Option, Type, hookimpl
+from ladlang.plugin.declarations import ROLES
+from ladlang.plugin.types import (
+    ANY,
+    BOOLEAN,
+    COUNT,
+    DATASET,
+    NAMES,
+    NUMBER,
+    PATTERNS,
+    TEXT,
+    list_of,
+    number,
+    one_of,
+)
+
+OUTPUT = Option("output", COUNT | TEXT, None, "one output of a PLA, by name or by index from 0")
+MISSING = Option("missing", list_of(TEXT | NUMBER), None, "the texts that mean missing; [] for none")
+HEADER = Option(
+    "header",
+    BOOLEAN | number(1, whole=True) | NAMES,
+    None,
+    "whether there is one, its line, or names in its place",
+)
+DECIMAL = Option("decimal", one_of(".", ","), None, "the decimal mark, where the numbers do not tell")
+DELIMITER = Option("delimiter", TEXT, None, "the character between cells, where the file does not tell")
+SHEET = Option("sheet", COUNT | TEXT, None, "a workbook's sheet, by name or by index from 0")
+
+SHEET_OPTIONS = [*ROLES, HEADER, MISSING, DECIMAL]
+TEXT_OPTIONS = [*SHEET_OPTIONS, DELIMITER]
+
+
+def _format(
+    name: str, summary: str, module: str, loads: Type, options: Sequence[Option] = (), write: str = "write"
+) -> Format:
+    saves = PATTERNS if loads is PATTERNS else ANY
+    functions = f"{__name__}.{module}"
+    return Format(
+        name, [f".{name}"], summary, loads, f"{functions}:read", saves, f"{functions}:{write}", options
+    )
 
 
 @hookimpl
 def ladlang_formats() -> list[Format]:
     return [
-        Format(
-            "pla",
-            [".pla"],
-            "a Berkeley PLA, as Espresso and ABC use",
-            loads=PATTERNS,
-            read=f"{__name__}.pla:read",
-            saves=PATTERNS,
-            write=f"{__name__}.pla:write",
-            options=[Option("output", COUNT | TEXT, None, "one output of a PLA, by name or by index from 0")],
-        ),
-        Format(
-            "txt",
-            [".txt"],
-            "a pattern on each line",
-            loads=PATTERNS,
-            read=f"{__name__}.pattern_list:read",
-            saves=PATTERNS,
-            write=f"{__name__}.pattern_list:write",
-        ),
+        _format("pla", "a Berkeley PLA, as Espresso and ABC use", "pla", PATTERNS, [OUTPUT]),
+        _format("txt", "a pattern on each line", "pattern_list", PATTERNS),
+        _format("csv", "a table with commas or semicolons", "delimited", DATASET, TEXT_OPTIONS),
+        _format("tsv", "a table with tabs", "delimited", DATASET, TEXT_OPTIONS, write="write_tabs"),
+        _format("data", "a table in the UCI style", "delimited", DATASET, TEXT_OPTIONS),
+        _format("xlsx", "an Excel workbook", "workbook", DATASET, [*SHEET_OPTIONS, SHEET]),
+        _format("parquet", "an Apache Parquet table", "parquet", DATASET, [*ROLES, MISSING]),
+        _format("arff", "a Weka table", "attribute_relation", DATASET, [*ROLES, MISSING]),
     ]

@@ -1,1 +1,76 @@
-"""tables"""
+"""Preparing datasets: roles, columns, held-out rows and bins."""
+
+from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.declarations import ROLES
+from ladlang.plugin.types import DATASET, NAMES, NUMBER, TEXT, list_of, number, one_of
+
+DATA = Argument("data", DATASET)
+SAMPLE = "(random_table with rows = 20, columns = 3)"
+
+QUERIES = [
+    Query(
+        "table",
+        "A dataset with other roles for its columns",
+        [DATA],
+        ROLES,
+        returns=DATASET,
+        details="It takes the options that `load` takes, for a table that came from Python or from another query.",
+        example=f'table {SAMPLE} with nominal = "all"',
+    ),
+    Query(
+        "select",
+        "Some columns of a dataset",
+        [DATA, Argument("columns", NAMES | TEXT, "the names to keep, in order")],
+        returns=DATASET,
+        details="The label and the id are always kept.",
+        example=f"let D = {SAMPLE}\nselect D, D.columns.first",
+    ),
+    Query(
+        "split",
+        "Hold out rows for testing",
+        [DATA],
+        [Option("test", number(0), 0.3, "the share of rows to hold out, or from 1 up their number"), SEED],
+        [Field("train", DATASET, "the other rows"), Field("test", DATASET, "the held-out rows")],
+        details="With a label, each class is split in the same proportion. Rows keep their order.",
+        example=f"split {SAMPLE} with test = 0.25",
+    ),
+    Query(
+        "discretize",
+        "Cut columns of numbers into bins",
+        [DATA],
+        [
+            Option(
+                "method",
+                one_of("width", "quantiles", "mdl"),
+                None,
+                'equal widths, equal counts, or cuts that pay for themselves in class entropy; "mdl" '
+                'where there is a label and no `bins`, else "quantiles"',
+            ),
+            Option(
+                "bins",
+                number(2, 10_000, whole=True),
+                None,
+                'the most bins a column gets: 5, or no limit for "mdl"',
+            ),
+            Option("cuts", list_of(NUMBER), None, "cut here, in place of a method"),
+            Option("columns", NAMES, None, "cut only these"),
+        ],
+        returns=DATASET,
+        details="""A bin holds its lower end. It remembers its numbers, so conditions and models still speak of
+            those, and a model learned from bins takes the raw table.""",
+        example=f"discretize {SAMPLE} with bins = 2",
+    ),
+]
+
+
+@hookimpl
+def ladlang_queries() -> list[Query]:
+    return QUERIES
+
+
+@hookimpl
+def ladlang_algorithms() -> list[Algorithm]:
+    modules = {"table": "shaping", "select": "shaping", "split": "shaping", "discretize": "discretizing"}
+    return [
+        Algorithm("direct", name, f"{__name__}.{module}:{name}", rank=1) for name, module in modules.items()
+    ]

@@ -1,0 +1,123 @@
+"""Decides what a column of cells holds. A column of numbers never turns into text in silence."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.values import Column, Dataset, LadError
+from ladlang.values.arrays import Indices
+from ladlang.values.columns import EXACT_INTEGERS
+from ladlang.values.conditions import Member
+from ladlang.values.frames import from_objects, plain_value
+from ladlang.values.text import literal
+from ladlang.values.writing import FORMULA
+from ladlang_plugins.formats.numerals import evident_mark, read_number
+
+MISSING_TEXTS = frozenset({"", "?"})
+MISSING_NUMBERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
+STRAY_SHARE = 0.1
+"""Up to this share of text among numbers is taken for a mistake, and more for a nominal column."""
+
+
+class Cells(NamedTuple):
+    """A column as it was read: an index for each row into the distinct cells."""
+
+    codes: Indices
+    distinct: list[Any]
+
+
+def cleaned(cell: Any) -> Any:
+    """A text without the spaces around it, or the apostrophe that kept it from being a formula."""
+    if not isinstance(cell, str):
+        return cell
+    text = cell.strip()
+    return text[1:] if text.startswith("'") and FORMULA.match(text) else text
+
+
+@dataclass(frozen=True)
+class Typist:
+    context: Context
+    line_of: Callable[[int], int]
+    missing: Sequence[str | float] | None
+    decimal: str | None
+    usual_mark: str | None
+    """The decimal mark of the file as a whole, for a column whose own cells do not tell."""
+    delimiter: str
+
+    def column(self, name: str, cells: Cells, is_nominal: bool) -> Column:
+        absent = MISSING_TEXTS if self.missing is None else {*self.missing, *map(literal, self.missing)}
+        distinct = [None if each in absent else each for each in map(cleaned, cells.distinct)]
+        texts = [each if each is None or isinstance(each, str) else literal(each) for each in distinct]
+        no_number = MISSING_NUMBERS | {""} if self.missing is None else {""}
+        counted = [each is not None and each.lower() not in no_number for each in texts]
+        numbers = self._numbers(
+            name,
+            cells.codes,
+            [each if counts else None for each, counts in zip(distinct, counted, strict=True)],
+            is_nominal,
+        )
+        is_numeric = np.array([each is not None for each in numbers], np.bool_)
+        is_stray = np.array(counted, np.bool_) & ~is_numeric
+        has_codes = is_nominal and any(re.match("0[0-9]", each or "") for each in texts)
+        if (is_numeric.any() or not any(texts)) and not is_stray.any() and not has_codes:
+            return without(self._of_numbers(name, cells.codes, numbers), self.missing)
+        if is_numeric.any() and not is_nominal:
+            self._object_to_strays(name, cells, is_numeric[cells.codes], is_stray[cells.codes])
+        return Column.of_codes(name, cells.codes, texts)
+
+    def _numbers(self, name: str, codes: Indices, cells: list[Any], is_nominal: bool) -> list[float | None]:
+        mark = self.decimal or evident_mark(cells) or self.usual_mark
+        if mark is None:
+            # Files with semicolons come from places where 1.234 is likely to mean 1234.
+            doubted = ",." if self.delimiter == ";" else ","
+            for at, cell in enumerate(cells):
+                if (
+                    isinstance(cell, str)
+                    and any(map(cell.count, doubted))
+                    and read_number(cell, ".") is not None
+                ):
+                    if is_nominal:
+                        return [None] * len(cells)
+                    place = f"line {self.line_of(int(np.argmax(codes == at)))}: `{cell}` in `{name}`"
+                    readings = " or ".join(literal(read_number(cell, each)) for each in ".,")
+                    raise LadError(
+                        f"{place} may mean {readings}", 'say which with `decimal = "."` or `decimal = ","`'
+                    )
+        return [read_number(each, mark or ".") for each in cells]
+
+    def _of_numbers(self, name: str, codes: Indices, numbers: list[float | None]) -> Column:
+        if not any(type(each) is int and abs(each) > EXACT_INTEGERS for each in numbers):
+            return Column.of_numbers(name, np.array(numbers, np.float64)[codes])
+        if (exact := np.array(numbers)).dtype.kind in "iu":
+            return Column(name, exact[codes])
+        self.context.note(f"`{name}` is nominal, so that its long integers keep every digit")
+        return from_objects(name, codes, list(map(plain_value, numbers)))
+
+    def _object_to_strays(self, name: str, cells: Cells, numeric: Any, stray: Any) -> None:
+        numbers, strays, row = int(numeric.sum()), int(stray.sum()), int(stray.argmax())
+        if strays > numbers and 10 * len(np.unique(cells.codes[numeric])) < len(cells.distinct) + 50:
+            return
+        text = str(cells.distinct[cells.codes[row]]).strip()[:60]
+        place = f"line {self.line_of(row)}: `{text}` is not a number, but most of `{name}` is"
+        if strays < numbers and strays <= max(1, STRAY_SHARE * (strays + numbers)):
+            options = f"`missing = [{literal(text)}]` or `nominal = [{literal(name)}]`"
+            raise LadError(place, f"mend the line, or load with {options}")
+        self.context.note(
+            f"`{name}` is read as nominal, since it holds text such as `{text}` (line {self.line_of(row)})"
+        )
+
+
+def without(column: Column, missing: Sequence[str | float] | None) -> Column:
+    """The column with the values that the user calls missing taken out."""
+    values = list(missing or ())
+    if column.is_numeric:
+        values = [number for each in values if (number := read_number(each, ".")) is not None]
+    if not values or not (flags := Member(column.name, tuple(values)).holds(Dataset.of([column]))).any():
+        return column
+    if column.values is None:
+        return Column(column.name, np.where(flags, np.nan, column.cells))
+    return Column.of_codes(column.name, np.where(flags, -1, column.cells), column.values)

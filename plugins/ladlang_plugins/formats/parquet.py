@@ -1,0 +1,48 @@
+"""Apache Parquet tables."""
+
+from typing import Any, BinaryIO
+
+import pyarrow
+from pyarrow import parquet
+
+from ladlang.values import Column, Dataset, LadError
+from ladlang.values.display import tables_of
+from ladlang.values.frames import as_dataset
+from ladlang.values.text import literal
+from ladlang_plugins.formats.sheets import Sheet
+
+PANDAS_ROW_NUMBERS = "__index_level_0__"
+
+
+def read(content: bytes, **inputs: Any) -> Dataset:
+    try:
+        table = parquet.ParquetFile(pyarrow.BufferReader(content)).read()
+    except (pyarrow.ArrowException, OSError) as error:
+        raise LadError(f"this is not a Parquet file that can be read: {error}") from None
+    kept = [at for at, name in enumerate(table.column_names) if name != PANDAS_ROW_NUMBERS]
+    return Sheet.of(inputs).from_typed(as_dataset(table.select(kept)))
+
+
+def write(value: Any, stream: BinaryIO) -> None:
+    batches = [
+        pyarrow.table(list(map(_array, each.by_name.values())), each.columns) for each in tables_of(value)
+    ]
+    parquet.write_table(pyarrow.concat_tables(batches, promote_options="permissive"), stream)
+
+
+def _array(column: Column) -> Any:
+    if column.values is None:
+        cells = column.cells if column.cells.dtype.itemsize == 8 else column.cells.astype("int64")
+        return pyarrow.array(cells, mask=column.missing)
+    values: Any = column.values
+    if len(values) > len(column):
+        return pyarrow.array(_uniform(column.to_list()))
+    return pyarrow.array(_uniform(values)).take(pyarrow.array(column.cells, mask=column.missing))
+
+
+def _uniform(values: Any) -> Any:
+    """Arrow needs one type for a column, and holds no integer of more than 64 bits."""
+    kinds = {type(each) for each in values} - {type(None)}
+    if kinds in ({str}, {bool}) or (kinds <= {int, float} and all(abs(each or 0) < 2**63 for each in values)):
+        return values
+    return [each if each is None or isinstance(each, str) else literal(each) for each in values]

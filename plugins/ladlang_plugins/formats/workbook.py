@@ -1,0 +1,92 @@
+"""Excel workbooks."""
+
+import io
+from typing import Any, BinaryIO
+
+from ladlang.values import Dataset, LadError, suggest
+from ladlang.values.columns import EXACT_INTEGERS
+from ladlang.values.display import tables_of
+from ladlang.values.frames import plain_value
+from ladlang.values.text import literal
+from ladlang_plugins.formats.layout import Row
+from ladlang_plugins.formats.sheets import Sheet
+
+
+def read(content: bytes, sheet: int | str | None, **inputs: Any) -> Dataset:
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+
+    options = Sheet.of(inputs)
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        if sheet is None:
+            visible = [
+                each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
+            ]
+            sheet = _only_table({name: workbook.get_sheet_by_name(name) for name in visible}, options)
+        elif isinstance(sheet, int) and sheet < len(workbook.sheet_names):
+            sheet = workbook.sheet_names[sheet]
+        if sheet not in workbook.sheet_names:
+            raise LadError(
+                f"there is no sheet {literal(sheet)}", suggest(str(sheet), workbook.sheet_names, "sheets")
+            )
+        rows = workbook.get_sheet_by_name(str(sheet)).to_python(skip_empty_area=False)
+    except CalamineError as error:
+        raise LadError(f"this is not a workbook that can be read: {error}") from None
+    return options.read([Row(line, list(map(_cell, cells))) for line, cells in enumerate(rows, 1)])
+
+
+def _only_table(sheets: dict[str, Any], options: Sheet) -> str:
+    """The one sheet that is more than a few notes."""
+    filled = [name for name, each in sheets.items() if each.height]
+    tables = [name for name in filled if sheets[name].height > 1 and sheets[name].width > 1] or filled
+    if not tables:
+        raise LadError("the workbook is empty")
+    if len(tables) > 1:
+        hint = f"pick one, as in `with sheet = {literal(tables[0])}`"
+        raise LadError(f"the workbook has tables on several sheets: {', '.join(map(literal, tables))}", hint)
+    if len(filled) > 1:
+        options.context.note(f"read the sheet {literal(tables[0])}")
+    return tables[0]
+
+
+def _cell(cell: object) -> object:
+    return literal(cell) if isinstance(cell, bool) else plain_value(cell)
+
+
+def write(value: Any, stream: BinaryIO) -> None:
+    from xlsxwriter import Workbook
+
+    # The workbook is zipped in memory, so that a full disk is an ordinary error of the stream.
+    zipped = io.BytesIO()
+    workbook = Workbook(zipped, {"constant_memory": True})
+    worksheet, row = workbook.add_worksheet(), 0
+    worksheet.freeze_panes(1, 0)
+    for table in tables_of(value):
+        cells = zip(*(each.to_list() for each in table.by_name.values()), strict=True)
+        for cells_of_row in [*[table.columns] * (row == 0), *cells]:
+            is_blank = all(each is None for each in cells_of_row)
+            for column, cell in enumerate(["?"] if is_blank else cells_of_row):
+                if _write_cell(worksheet, row, column, cell):
+                    limits = "1,048,576 rows, 16,384 columns and 32,767 characters a cell"
+                    raise LadError(f"a worksheet holds at most {limits}", "save it as .csv or .parquet")
+            row += 1
+    workbook.close()
+    stream.write(zipped.getbuffer())
+
+
+def _write_cell(worksheet: Any, row: int, column: int, cell: Any) -> Any:
+    """Text is always written as text, never as a formula or a link. Nonzero means that it did not fit."""
+    if cell is None:
+        return 0
+    if isinstance(cell, bool):
+        return worksheet.write_boolean(row, column, cell)
+    if isinstance(cell, str) or abs(cell) >= EXACT_INTEGERS:
+        return worksheet.write_string(row, column, cell if isinstance(cell, str) else literal(cell))
+    return worksheet.write_number(row, column, _Exact(cell))
+
+
+class _Exact(float):
+    """The library formats numbers to 16 digits, and some need 17."""
+
+    def __format__(self, specification: str) -> str:
+        return repr(float(self))
