@@ -96,7 +96,8 @@ class Tree:
         for _ in range(NODE_ROUNDS):
             estimate = self._cut(relaxation, estimate, NODE_CUTS, random)
         if estimate.bound <= part.cutoff and random.integers(GUIDED_EVERY) == 0:
-            search_near(part, estimate.point, estimate.reduced_costs, random)
+            # While the gap is above 1, a better cover is likelier, and would spare more of the tree.
+            search_near(part, estimate.point, estimate.reduced_costs, random, 4 if part.gap > 1 else 1)
         return self._children(relaxation, estimate, random)
 
     def _cut(

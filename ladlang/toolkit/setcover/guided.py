@@ -15,11 +15,13 @@ WORK_PER_ENTRY = 1_000
 BASE_WORK = 20_000_000
 
 
-def search_near(part: Part, point: Floats, reduced_costs: Floats, random: np.random.Generator) -> None:
+def search_near(
+    part: Part, point: Floats, reduced_costs: Floats, random: np.random.Generator, effort: int = 1
+) -> None:
     """Take the columns at 1 and leave out the costly ones. Chance sets how strictly, so calls differ."""
     problem = part.problem
-    taken = (point > 0.999) & (random.random(len(point)) < random.choice([1, 1, 0.9]))
-    allowed = (reduced_costs < random.choice([0.05, 0.15, 0.4])) | (point > 0)
+    taken = (point > 0.999) & (random.random(len(point)) < random.choice([1, 0.8, 0.6]))
+    allowed = (reduced_costs < random.choice([0.05, 0.1, 0.15])) | (point > 0)
     if not problem.covered_by(allowed).all():
         return
     rest, names = problem.restricted(np.flatnonzero(~problem.covered_by(taken)), allowed)
@@ -31,6 +33,6 @@ def search_near(part: Part, point: Floats, reduced_costs: Floats, random: np.ran
         with contextlib.suppress(Stopped):
             entries = len(reduced.problem.columns)
             work = WORK_PER_ENTRY * entries + min(BASE_WORK, 10 * WORK_PER_ENTRY * entries)
-            LocalSearch(inner, int(random.integers(1 << 31))).advance(work)
+            LocalSearch(inner, int(random.integers(1 << 31))).advance(effort * work)
         cover = inner.cover
     part.offer(np.concatenate([ones, names[reduced.lift(cover)]]))
