@@ -12,11 +12,18 @@ from typing import Any
 import pluggy
 
 from ladlang.plugin import Algorithm, Argument, Format, Option, Query, hooks
+from ladlang.plugin.extensions import Extension, Extensions
 from ladlang.plugin.types import ANY, TEXT
 from ladlang.values import LadError, suggest
 
 _log = logging.getLogger("ladlang")
 
+HOOKS = {
+    "ladlang_queries": Query,
+    "ladlang_algorithms": Algorithm,
+    "ladlang_formats": Format,
+    "ladlang_extensions": Extension,
+}
 FORMAT = Option("format", TEXT, None, "the file's format, where its ending does not tell")
 
 
@@ -36,6 +43,7 @@ class Catalog:
     def __init__(self, extra_plugins: Iterable[object] = ()) -> None:
         self.queries: dict[str, Query] = {}
         self.formats: dict[str, Format] = {}
+        self.extensions = Extensions()
         self.plugins: list[PluginReport] = []
         self._algorithms: dict[str, dict[str, Algorithm]] = {}
         self._owners: dict[str, str] = {"query `load`": "ladlang"}
@@ -59,9 +67,8 @@ class Catalog:
             plugin = load()
             self.manager.register(plugin, f"{report.package}:{report.name}")
             self.manager.check_pending()
-            queries, algorithms, formats = (
-                self._declared(plugin, f"ladlang_{kind}", expected)
-                for kind, expected in (("queries", Query), ("algorithms", Algorithm), ("formats", Format))
+            queries, algorithms, formats, extensions = (
+                self._declared(plugin, *each) for each in HOOKS.items()
             )
         except (Exception, SystemExit) as error:
             if self.manager.has_plugin(f"{report.package}:{report.name}"):
@@ -77,6 +84,7 @@ class Catalog:
         for each in formats:
             if self._claim(report, "format", each.name):
                 self.formats[each.name] = each
+        self.extensions += (each for each in extensions if self._claim(report, each.kind(), each.name))
 
     def _declared(self, plugin: object, hook: str, expected: type) -> list[Any]:
         others = self.manager.get_plugins() - {plugin}

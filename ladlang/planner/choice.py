@@ -1,11 +1,11 @@
 """Picks the algorithm for a query, and keeps the reasons."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from ladlang.control import Context
 from ladlang.planner.catalog import Catalog
-from ladlang.plugin import Algorithm, Query
+from ladlang.plugin import Algorithm
 from ladlang.plugin.declarations import call
 from ladlang.values import LadError, Record
 
@@ -18,15 +18,16 @@ class Choice:
     """The input does not exist yet, and the algorithm may still decline it."""
 
 
-def inputs_of(query: Query, algorithm: Algorithm, request: Record) -> dict[str, Any]:
-    """Every argument and option by name, with the defaults filled in."""
+def inputs_of(catalog: Catalog, algorithm: Algorithm, request: Record, context: Context) -> dict[str, Any]:
+    """All that a declared function may name, with the options' defaults filled in."""
+    query = catalog.query(request.query)
     defaults = {each.name: each.default for each in (*query.options, *algorithm.options)}
     arguments = {each.name: value for each, value in zip(query.arguments, request.arguments, strict=True)}
-    return {**defaults, **request.options, **arguments}
+    return {**defaults, **request.options, **arguments, "context": context, "extensions": catalog.extensions}
 
 
-def choose(catalog: Catalog, request: Record, extras: Mapping[str, Any] | None) -> Choice:
-    """The best-ranked algorithm that accepts. Without `extras` (the context) the input is not yet known."""
+def choose(catalog: Catalog, request: Record, context: Context | None) -> Choice:
+    """The best-ranked algorithm that accepts. Without a `context` the input is not yet known."""
     query = catalog.query(request.query)
     chosen: Algorithm | None = None
     passed_over: dict[str, str] = {}
@@ -37,12 +38,12 @@ def choose(catalog: Catalog, request: Record, extras: Mapping[str, Any] | None) 
             passed_over[algorithm.name] = (
                 "unranked" if algorithm.rank is None else f"ranks below `{chosen.name}`"
             )
-        elif reason := _objection(query, algorithm, request, extras):
+        elif reason := _objection(catalog, algorithm, request, context):
             passed_over[algorithm.name] = reason
         else:
             chosen = algorithm
     if chosen is not None:
-        return Choice(chosen, passed_over, provisional=extras is None and chosen.declines is not None)
+        return Choice(chosen, passed_over, provisional=context is None and chosen.declines is not None)
     if request.using:
         reason = f"`{request.using}` cannot run this `{query.name}`: {passed_over[request.using]}"
         raise LadError(reason, "leave out `using`, and the planner picks an algorithm")
@@ -51,15 +52,15 @@ def choose(catalog: Catalog, request: Record, extras: Mapping[str, Any] | None) 
 
 
 def _objection(
-    query: Query, algorithm: Algorithm, request: Record, extras: Mapping[str, Any] | None
+    catalog: Catalog, algorithm: Algorithm, request: Record, context: Context | None
 ) -> str | None:
-    known = {each.name for each in (*query.options, *algorithm.options)}
+    known = {each.name for each in (*catalog.query(request.query).options, *algorithm.options)}
     if foreign := [name for name in request.options if name not in known]:
         return f"it has no option `{foreign[0]}`"
-    if algorithm.declines is None or extras is None:
+    if algorithm.declines is None or context is None:
         return None
     try:
-        reason: str | None = call(algorithm.declines, {**inputs_of(query, algorithm, request), **extras})
+        reason: str | None = call(algorithm.declines, inputs_of(catalog, algorithm, request, context))
     except LadError:
         raise
     except Exception as error:

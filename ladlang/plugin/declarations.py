@@ -13,7 +13,7 @@ from ladlang.values import Status
 Function = Callable[..., Any] | str
 """A function, or its name as "module:function", so that declaring it imports nothing.
 
-It is given whichever of these it names as parameters: `context`, and each argument and option.
+It is given whichever of these it names as parameters: `context`, `extensions`, and each argument and option.
 """
 
 

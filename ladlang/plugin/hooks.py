@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import pluggy
 
 from ladlang.plugin.declarations import Algorithm, Format, Query
+from ladlang.plugin.extensions import Extension
 
 hookspec = pluggy.HookspecMarker("ladlang")
 hookimpl = pluggy.HookimplMarker("ladlang")
@@ -25,4 +26,10 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
 @hookspec
 def ladlang_formats() -> Iterable[Format]:
     """The plugin's file formats, for `load` and `save`."""
+    return ()
+
+
+@hookspec
+def ladlang_extensions() -> Iterable[Extension]:
+    """The plugin's additions to existing queries: measures, pattern kinds, criteria, pictures."""
     return ()

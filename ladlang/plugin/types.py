@@ -9,6 +9,7 @@ import numpy as np
 from ladlang.values import Condition, Dataset, Duration, LadError, Listing, PatternSet, Result, suggest
 from ladlang.values.conditions import Member, loosely
 from ladlang.values.frames import Frame, as_dataset
+from ladlang.values.graphs import Graph
 from ladlang.values.text import quote_name
 
 
@@ -194,6 +195,7 @@ PATTERNS.with_fields(
 
 
 NAMES = list_of(TEXT)
+GRAPH = Type("a graph", (Graph,))
 CONDITION = Type("a condition", (Condition,))
 LISTING = listing_of("a list", item=ANY)
 DATASET = Type("a dataset", (Dataset, Frame), converts_from=(np.ndarray,), refine=as_dataset)

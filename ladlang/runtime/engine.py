@@ -69,8 +69,8 @@ class Engine:
         query = self.catalog.query(request.query)
         context = self.context(within, parent)
         supervisor = Supervisor(query.name, context, None if parent else self.progress)
-        algorithm = choose(self.catalog, request, {"context": context}).algorithm
-        inputs = {**inputs_of(query, algorithm, request), "context": context}
+        algorithm = choose(self.catalog, request, context).algorithm
+        inputs = inputs_of(self.catalog, algorithm, request, context)
         with blaming(f"`{query.name} using {algorithm.name}` (plugin `{self.catalog.plugin_of(algorithm)}`)"):
             try:
                 answer = self._checked(

@@ -59,7 +59,7 @@ class Explainer(Evaluator):
             request = Record(call.query.text, (), options, call.using.text if call.using else None)
         else:
             request = self.request(call)
-        choice = choose(self.engine.catalog, request, None if after else {"context": self.engine.context()})
+        choice = choose(self.engine.catalog, request, None if after else self.engine.context())
         step.algorithm, step.summary = choice.algorithm.name, choice.algorithm.summary
         step.provisional, step.passed_over = choice.provisional, choice.passed_over
         return Pending(number)

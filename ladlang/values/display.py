@@ -10,7 +10,8 @@ import numpy as np
 from ladlang.values.columns import Column, coded
 from ladlang.values.conditions import Condition
 from ladlang.values.dataset import Dataset
-from ladlang.values.frames import from_objects
+from ladlang.values.frames import Frame, as_dataset, from_objects
+from ladlang.values.graphs import Graph, graph_summary
 from ladlang.values.listing import Listing
 from ladlang.values.result import Duration, Result
 from ladlang.values.text import literal, printable, quote_name
@@ -33,6 +34,8 @@ def brief(value: Any, most: int | None = BRIEF_ITEMS) -> str:
         case Result():
             shown = {name: each for name, each in value.fields.items() if each is not None}
             return f"{value.query} ({value.status}): {brief(shown)}"
+        case Graph():
+            return graph_summary(value)
         case Mapping():
             return ", ".join(f"{_key(name)} = {_nested(each, most)}" for name, each in value.items())
         case list() | tuple():
@@ -60,6 +63,8 @@ def tables_of(value: Any) -> Iterator[Dataset]:
     if isinstance(value, Result):
         listed = list_of(value)
         return tables_of(value.as_dict() if listed is None else listed)
+    if isinstance(value, Frame):
+        return tables_of(as_dataset(value))
     if isinstance(value, Listing):
         return (batch.table() for batch in value.batches(1 << 16))
     rows = value if isinstance(value, list | tuple) else [value]

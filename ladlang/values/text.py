@@ -8,6 +8,7 @@ from ladlang.values.diagnostic import LadError
 RESERVED = frozenset(
     "and assert else explain false if in is let not null or save then true using where with within".split()  # noqa: SIM905
 )
+ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _ESCAPES = {"n": "\n", "t": "\t", "r": "\r", "\\": "\\", '"': '"', "`": "`"}
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -16,7 +17,9 @@ def decode(content: bytes) -> str:
     """The text of a file in UTF-8, UTF-16 or cp1252, with every line end as a line feed."""
     from charset_normalizer import from_bytes
 
-    text = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    readings = from_bytes(content, steps=1, cp_isolation=ENCODINGS, threshold=100, preemptive_behaviour=False)
+    # Nearly any bytes can be read as cp1252, so the library's own ranking would garble some UTF-8.
+    text = min(readings, key=lambda each: each.encoding == "cp1252", default=None)
     if text is None:
         raise LadError("this is not text in UTF-8, UTF-16 or cp1252", "save the file as UTF-8")
     return with_line_feeds(str(text))

@@ -12,6 +12,7 @@ import numpy as np
 from ladlang.values.columns import Column, Value
 from ladlang.values.conditions import Condition
 from ladlang.values.display import tables_of
+from ladlang.values.graphs import Graph, graph_parts
 from ladlang.values.listing import Listing
 from ladlang.values.result import Result
 from ladlang.values.text import literal
@@ -23,6 +24,8 @@ FORMULA = re.compile(r"'*[=+\-@\t\r]")
 def json_pieces(value: Any) -> Iterator[str]:
     if isinstance(value, Result):
         yield from json_pieces(value.as_dict() | ({"notes": value.notes} if value.notes else {}))
+    elif isinstance(value, Graph):
+        yield from json_pieces(graph_parts(value))
     elif isinstance(value, Listing):
         yield "["
         for index, batch in enumerate(value.batches()):

@@ -1,6 +1,7 @@
 """Decides what a column of cells holds. A column of numbers never turns into text in silence."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -34,7 +35,7 @@ def cleaned(cell: Any) -> Any:
     """A text without the spaces around it, or the apostrophe that kept it from being a formula."""
     if not isinstance(cell, str):
         return cell
-    text = cell.strip()
+    text = unicodedata.normalize("NFC", cell.strip())
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 

@@ -23,6 +23,9 @@ def read(content: bytes, delimiter: str | None, **inputs: Any) -> Dataset:
             "this is a workbook or an archive, not text", 'for a workbook, add `with format = "xlsx"`'
         )
     sheet, text = Sheet.of(inputs), decode(content).rstrip("\x1a")
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise LadError(f"line {line} holds a null character, which text does not", "save the file as UTF-8")
     if announced := re.match(
         r'"?sep=(.)"?[,;\t]*$', text, re.MULTILINE
     ):  # Excel's way to name the delimiter.

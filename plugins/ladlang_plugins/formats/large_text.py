@@ -11,7 +11,7 @@ from ladlang.values import Column, Dataset
 from ladlang.values.columns import EXACT_INTEGERS
 from ladlang_plugins.formats.cells import MISSING_TEXTS, Cells
 from ladlang_plugins.formats.layout import Layout, Row
-from ladlang_plugins.formats.sheets import Sheet, column_names, usual_mark
+from ladlang_plugins.formats.sheets import TOTAL, Sheet, column_names, usual_mark
 
 
 def read_regular(sheet: Sheet, text: str, delimiter: str, head: Sequence[Row]) -> Dataset | None:
@@ -45,8 +45,10 @@ def read_regular(sheet: Sheet, text: str, delimiter: str, head: Sequence[Row]) -
 
 
 def _has_odd_rows(columns: list[Any], layout: Layout) -> bool:
-    """Whether a row may be empty, a title or a repeated header."""
+    """Whether a row may be empty, a title, a repeated header or a total."""
     if layout.header and compute.any(compute.equal(columns[-1], layout.names()[-1])).as_py():
+        return True
+    if any(TOTAL.fullmatch(column[-1].as_py()) for column in columns):
         return True
     filled = np.zeros(len(columns[0]), np.int32)
     for column in columns:

@@ -1,5 +1,7 @@
 """From the rows of a text file or a worksheet to a dataset."""
 
+import math
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields
 from itertools import chain
@@ -11,9 +13,11 @@ from ladlang.values.columns import coded
 from ladlang.values.dataset import distinct_names
 from ladlang.values.frames import default_name
 from ladlang.values.text import plural
-from ladlang_plugins.formats.cells import Cells, Typist, without
+from ladlang_plugins.formats.cells import Cells, Typist, cleaned, without
 from ladlang_plugins.formats.layout import SAMPLE_ROWS, Header, Layout, Row, find_layout
-from ladlang_plugins.formats.numerals import evident_mark
+from ladlang_plugins.formats.numerals import evident_mark, read_number
+
+TOTAL = re.compile(r"(?:grand )?totals?:?|summ?e?|gesamt", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,8 @@ class Sheet:
             self._skipped(lone, "below the table")
         else:
             body += lone
+        if len(body) > 2 and _is_total(body[-1], body[:-1]):
+            self._skipped([body.pop()], "as a row of totals")
         for row in body:
             if len(row.cells) != layout.width and not len(row.tidy()) <= layout.width < len(row.cells):
                 count = len(row.cells) if len(row.cells) < layout.width else len(row.tidy())
@@ -132,6 +138,18 @@ def column_names(layout: Layout) -> list[str]:
 
 def usual_mark(rows: Sequence[Row]) -> str | None:
     return evident_mark(chain.from_iterable(row.tidy() for row in rows[:SAMPLE_ROWS]))
+
+
+def _is_total(row: Row, above: Sequence[Row]) -> bool:
+    cells, mark = row.tidy(), usual_mark(above) or "."
+    if not any(TOTAL.fullmatch(str(each)) for each in cells):
+        return False
+    for at, cell in enumerate(cells):
+        if total := read_number(cell, mark):
+            numbers = (read_number(cleaned(each.cells[at]), mark) for each in above if at < len(each.cells))
+            if math.isclose(total, sum(filter(None, numbers)), rel_tol=1e-4):
+                return True
+    return False
 
 
 def _text(cell: object) -> str:

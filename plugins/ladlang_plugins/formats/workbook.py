@@ -8,6 +8,7 @@ from ladlang.values.columns import EXACT_INTEGERS
 from ladlang.values.display import tables_of
 from ladlang.values.frames import plain_value
 from ladlang.values.text import literal
+from ladlang.values.writing import FORMULA
 from ladlang_plugins.formats.layout import Row
 from ladlang_plugins.formats.sheets import Sheet
 
@@ -22,14 +23,18 @@ def read(content: bytes, sheet: int | str | None, **inputs: Any) -> Dataset:
             visible = [
                 each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
             ]
-            sheet = _only_table({name: workbook.get_sheet_by_name(name) for name in visible}, options)
+            sheet = _only_table(
+                {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible}, options
+            )
         elif isinstance(sheet, int) and sheet < len(workbook.sheet_names):
             sheet = workbook.sheet_names[sheet]
         if sheet not in workbook.sheet_names:
             raise LadError(
                 f"there is no sheet {literal(sheet)}", suggest(str(sheet), workbook.sheet_names, "sheets")
             )
-        rows = workbook.get_sheet_by_name(str(sheet)).to_python(skip_empty_area=False)
+        rows = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
     except CalamineError as error:
         raise LadError(f"this is not a workbook that can be read: {error}") from None
     return options.read([Row(line, list(map(_cell, cells))) for line, cells in enumerate(rows, 1)])
@@ -50,6 +55,9 @@ def _only_table(sheets: dict[str, Any], options: Sheet) -> str:
 
 
 def _cell(cell: object) -> object:
+    if isinstance(cell, str):
+        # A worksheet needs no apostrophe to keep text, so one that is there belongs to the text.
+        return "'" + cell if cell.startswith("'") and FORMULA.match(cell) else cell
     return literal(cell) if isinstance(cell, bool) else plain_value(cell)
 
 
