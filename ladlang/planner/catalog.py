@@ -146,5 +146,7 @@ class Catalog:
         for known in self.formats.values():
             if PurePath(path).suffix.lower() in known.endings:
                 return known
-        names = ", ".join(f'"{each}"' for each in self.formats)
-        raise LadError(f"cannot tell the format of `{path}`", f"add `with format = ` and one of {names}")
+        raise LadError(
+            f"cannot tell the format of `{path}`",
+            'name it, as in `with format = "csv"`; `lad help load` lists the formats',
+        )

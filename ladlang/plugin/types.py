@@ -220,6 +220,7 @@ def type_of(value: object) -> Type:
         LISTING,
         MAPPING,
         CONDITION,
+        GRAPH,
         RESULT,
     ):
         if isinstance(value, known.classes):

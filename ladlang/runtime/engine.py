@@ -156,7 +156,7 @@ def _fallback(query: Query, inputs: dict[str, Any], supervisor: Supervisor, aske
 @contextmanager
 def blaming(culprit: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
     """Turn a plugin's fault into an error that names it."""
-    expected = (LadError, Stopped, MemoryError, *unless)
+    expected: tuple[type[Exception], ...] = (LadError, Stopped, MemoryError, *unless)
     try:
         yield
     except expected:

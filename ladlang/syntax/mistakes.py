@@ -42,8 +42,8 @@ def unexpected_token(
     start = next((at + 1 for at in range(index - 1, -1, -1) if tokens[at].type == "_END"), 0)
     seen, token = tokens[start:index], tokens[index]
     if bracket := _never_closed(tokens[start:]):
-        hint = f"add the `{OPENING[bracket.type]}`"
-        return Incomplete(f"this `{bracket}` is never closed", hint, span_of(source, bracket))
+        remedy = f"add the `{OPENING[bracket.type]}`"
+        return Incomplete(f"this `{bracket}` is never closed", remedy, span_of(source, bracket))
     following = tokens[min(index + 1, len(tokens) - 1)]
     reason = "the statement ends too soon" if token.type == "_END" else f"unexpected `{token[:40]}`"
     hint = _statement_hint(seen, token) or _token_hint(seen, token, following, expected, queries)

@@ -56,7 +56,7 @@ def parse(source: Source, queries: Container[str] = ()) -> list[Statement]:
             parser.feed_token(token)
         except UnexpectedToken as error:
             raise unexpected_token(source, tokens, index, set(error.expected), queries) from None
-    statements: list[Statement] = Builder(source).build(parser.feed_eof())
+    statements: list[Statement] = Builder(source).build(parser.feed_token(Token("$END", "")))
     for statement in statements:
         _limit_nesting(statement)
     return statements

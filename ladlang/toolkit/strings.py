@@ -5,7 +5,7 @@ import numpy as np
 from ladlang.control import Context
 from ladlang.control.words import ONE, ZERO
 from ladlang.values import LadError, PatternSet
-from ladlang.values.arrays import Flags, Words, pack, ranked_rows, unpack
+from ladlang.values.arrays import Flags, Words, pack, ranked_rows, unpack, words_for
 from ladlang.values.display import rough
 
 BYTES_PER_WORD = 48
@@ -19,7 +19,7 @@ def listed_size(patterns: PatternSet) -> int:
 
 def fits(context: Context, count: int, like: PatternSet) -> bool:
     """Whether memory can hold `count` patterns of the given shape."""
-    size = count * (BYTES_PER_WORD * like.zeros.shape[1] + like.outputs)
+    size = count * (BYTES_PER_WORD * words_for(like.width) + like.outputs)
     return size < 1 << 24 or size < context.machine.memory
 
 

@@ -10,7 +10,7 @@ Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 Indices = NDArray[np.int32]
 Floats = NDArray[np.float64]
-Rows = slice | NDArray[Any]
+Rows = Any
 """A choice of rows: a slice, their indices, or a flag for each."""
 
 

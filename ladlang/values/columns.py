@@ -98,7 +98,7 @@ class Column:
             return self.raw.numbers()
         if self.values is None:
             return self.cells.astype(np.float64, copy=False)
-        return np.array([*self.values, np.nan], np.float64)[self.cells]
+        return np.array([*self.values, np.nan], np.float64).take(self.cells)
 
     def as_nominal(self) -> "Column":
         """The column with each distinct number as a value of its own, in ascending order."""

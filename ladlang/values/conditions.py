@@ -131,8 +131,7 @@ class CompareSum(Condition):
             flags: Flags = COMPARATORS[self.operator](left, right) & ~columns[0].missing & ~columns[1].missing
             return flags
         total = sum_of(self.terms, dataset)
-        flags = COMPARATORS[self.operator](total, self.value) & ~np.isnan(total)
-        return flags
+        return np.asarray(COMPARATORS[self.operator](total, self.value) & ~np.isnan(total))
 
     def _equates_two_columns(self) -> bool:
         return (
@@ -252,7 +251,7 @@ def _is_upper_end(lower: Compare | CompareSum, upper: object) -> bool:
 
 def _by_value(column: Column, test: Callable[[Value], bool]) -> Flags:
     column = column.as_nominal()
-    return np.array([*map(test, column.values or ()), False], np.bool_)[column.cells]
+    return np.array([*map(test, column.values or ()), False], np.bool_).take(column.cells)
 
 
 def _numbers(column: Column) -> Floats:

@@ -21,16 +21,17 @@ DEEPEST_PART = 64
 
 def string_outside(context: Context, inner: PatternSet, outer: PatternSet) -> Witness | None:
     """A string that `inner` covers and `outer` does not."""
-    return _find(context, *aligned(inner, outer), sharing=False) if inner else None
+    return _find(context, inner, outer, sharing=False) if inner else None
 
 
 def shared_string(context: Context, left: PatternSet, right: PatternSet) -> Witness | None:
     """A string that both cover."""
-    return _find(context, *aligned(left, right), sharing=True) if left and right else None
+    return _find(context, left, right, sharing=True) if left and right else None
 
 
 def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool) -> Witness | None:
-    width, inner, outer = inner.width, flattened(inner), flattened(outer)
+    width = inner.width
+    inner, outer = map(flattened, aligned(inner, outer))
     sides = Sides(*(np.hstack([each.zeros, each.ones]) for each in (inner, outer)))
     parts, trail = _workspace(sides, inner.width)
     patience, sat = FIRST_PATIENCE, None

@@ -77,10 +77,9 @@ def product(context: Context, left: PatternSet, right: PatternSet) -> PatternSet
     refuse_if_huge(context, "the product", len(left) * len(right), shape)
     heads = PatternSet.from_symbols(np.pad(left.symbols(), ((0, 0), (0, right.width))))
     tails = PatternSet.from_symbols(np.pad(right.symbols(), ((0, 0), (left.width, 0))))
+    words = shape.zeros.shape[1]
     zeros, ones = heads.zeros[:, None] | tails.zeros, heads.ones[:, None] | tails.ones
-    return PatternSet.from_words(
-        shape.width, *(each.reshape(-1, shape.zeros.shape[1]) for each in (zeros, ones))
-    )
+    return PatternSet.from_words(shape.width, zeros.reshape(-1, words), ones.reshape(-1, words))
 
 
 def complement(context: Context, patterns: PatternSet) -> PatternSet:

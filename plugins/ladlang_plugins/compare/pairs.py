@@ -18,7 +18,8 @@ def meeting(context: Context, left: PatternSet, right: PatternSet) -> Iterator[t
     for start in range(0, len(left), batch):
         context.check()
         some = left.take(slice(start, start + batch))
-        meets = ~(some.zeros[:, None] & right.ones | some.ones[:, None] & right.zeros).any(axis=2)
+        clashes = some.zeros[:, None] & right.ones | some.ones[:, None] & right.zeros
+        meets = np.asarray(~clashes.any(axis=2))
         if left.outputs > 1:
             meets &= (left_feeds[start : start + batch, None] & right_feeds).any(axis=2)
         yield some, meets

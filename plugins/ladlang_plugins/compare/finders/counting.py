@@ -26,8 +26,8 @@ def find(context: Context, question: Question) -> str | None:
 
 def _unmatched(context: Context, strings: PatternSet, patterns: PatternSet) -> str | None:
     for some, meets in meeting(context, strings, patterns):
-        for string in some.take(~meets.any(axis=1)):
-            return string
+        if unmatched := some.take(~meets.any(axis=1)):
+            return str(unmatched.first)
     return None
 
 
@@ -35,7 +35,7 @@ def _unfilled(context: Context, patterns: PatternSet, outside: PatternSet) -> st
     strings = strings_of(context, outside)
     for some, meets in meeting(context, patterns, strings):
         for at in np.flatnonzero(meets.sum(axis=1) < 1 << np.minimum(some.gaps, 62)):
-            return _absent(next(iter(some.take(slice(at, at + 1)))), strings.take(meets[at]))
+            return _absent(some[at], strings.take(meets[at]))
     return None
 
 
