@@ -1,1 +1,157 @@
-"""reducts"""
+"""Reducts: the minimal sets of columns that tell classes, or rows, apart."""
+
+from collections.abc import Iterable
+
+from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.types import (
+    BOOLEAN,
+    COUNT,
+    DATASET,
+    MAPPING,
+    NAMES,
+    TEXT,
+    list_of,
+    listing_of,
+    number,
+    one_of,
+)
+
+TABLE = Argument("dataset", DATASET, "a table; without a label, each row is a class of its own")
+READING = (
+    Option(
+        "missing", one_of("value", "any"), "value", "a missing cell is a value of its own, or matches any"
+    ),
+    Option(
+        "conflicts",
+        one_of("keep", "drop", "positive_region", "generalized"),
+        "keep",
+        "what becomes of equal rows with different labels",
+    ),
+)
+CORE = Field("core", NAMES, "the columns that every reduct of the table has")
+
+REDUCTS = Query(
+    "reducts",
+    "The minimal sets of columns that tell classes apart",
+    arguments=[TABLE],
+    options=[
+        Option("shortest", BOOLEAN, False, "only those of the least size"),
+        Option("max_size", COUNT, None, "only those with at most so many columns"),
+        Option("count_only", BOOLEAN, False, "count them, and keep no list"),
+        *READING,
+    ],
+    fields=[
+        Field("count", COUNT, "the number of reducts"),
+        CORE,
+        Field("sizes", MAPPING, "the number of reducts of each size"),
+        Field(
+            "reducts",
+            listing_of("a list of reducts", item=NAMES),
+            "lists of column names, shortest first",
+            optional=True,
+        ),
+    ],
+    main="reducts",
+    enumerates=True,
+    check=f"{__name__}.checks:check_reducts",
+    fallback=f"{__name__}.tally:none_yet",
+    details=(
+        "Cells compare by equality, so `discretize` measurements first. Of conflicting rows, "
+        '"keep" holds apart every pair with different labels that the whole table tells apart; "drop" removes '
+        'them; "positive_region" keeps the other rows free of conflict; and "generalized" keeps the set of '
+        "labels that each row could have. `where` sees a reduct's `size`, and each column's name as true or false."
+    ),
+    example="""
+        let D = random_table with rows = 12, columns = 8, values = 3
+        let R = reducts D
+        R where size <= 4 and not a1
+        select D, R.reducts.first
+    """,
+)
+
+DISCERNIBILITY = Query(
+    "discernibility",
+    "The simplified discernibility function",
+    arguments=[TABLE],
+    options=READING,
+    fields=[
+        Field("count", COUNT, "the number of clauses"),
+        CORE,
+        Field("equivalent", list_of(NAMES), "the groups of strongly equivalent columns"),
+        Field("function", TEXT, "the function as a condition, if it has up to 40 clauses", optional=True),
+        Field("clauses", listing_of("a list of clauses", item=NAMES), "the clauses that no other absorbs"),
+        Field("matrix", DATASET, "the discernibility matrix, for up to 16 distinct rows", optional=True),
+    ],
+    main="clauses",
+    enumerates=True,
+    check=f"{__name__}.checks:check_clauses",
+    details=(
+        "A clause lists the columns in which two rows of different classes differ. A reduct has a column of each "
+        "clause. Strongly equivalent columns stand in the same clauses, so one can replace another in any reduct."
+    ),
+    example="discernibility (random_table with rows = 5, columns = 6)",
+)
+
+RANDOM_TABLE = Query(
+    "random_table",
+    "A table of uniform random values",
+    options=[
+        Option("rows", number(1, whole=True), 20, "the number of rows"),
+        Option("columns", number(1, 10**6, whole=True), 10, "the number of columns besides the label"),
+        Option(
+            "values", number(1, 10**9, whole=True), 2, "a cell is a whole number from 0 to one below this"
+        ),
+        Option("classes", number(1, 10**9, whole=True), None, "the number of classes"),
+        Option("depends_on", COUNT, None, "the label follows from the first so many columns"),
+        SEED,
+    ],
+    returns=DATASET,
+    details=(
+        "The columns are `a1`, `a2` and so on, and the label is `class`. Each row is a class of its own, unless "
+        "`classes` asks for random labels. With `depends_on`, the label is the sum of those columns modulo "
+        "`classes`, or else modulo `values`."
+    ),
+    example="reducts (random_table with rows = 200, columns = 12, values = 3, depends_on = 2) with max_size = 3",
+)
+
+
+@hookimpl
+def ladlang_queries() -> Iterable[Query]:
+    return REDUCTS, DISCERNIBILITY, RANDOM_TABLE
+
+
+@hookimpl
+def ladlang_algorithms() -> Iterable[Algorithm]:
+    return (
+        Algorithm(
+            "mmcs",
+            "reducts",
+            f"{__name__}.search:by_mmcs",
+            "a depth-first search for the minimal hitting sets of the clauses, on all cores",
+            rank=1,
+        ),
+        Algorithm(
+            "expansion",
+            "reducts",
+            f"{__name__}.search:by_expansion",
+            "the expansion law, with absorption and strong equivalence",
+            rank=2,
+            options=[Option("equivalence", BOOLEAN, True, "merge strongly equivalent columns")],
+        ),
+        Algorithm(
+            "elimination",
+            "reducts",
+            f"{__name__}.elimination:by_elimination",
+            "try every set of columns",
+            rank=3,
+            declines=f"{__name__}.elimination:too_many_sets",
+        ),
+        Algorithm(
+            "absorption",
+            "discernibility",
+            f"{__name__}.discernibility:simplified",
+            "compare rows, and absorb clauses on the way",
+            rank=1,
+        ),
+        Algorithm("direct", "random_table", f"{__name__}.generating:random_table", rank=1),
+    )

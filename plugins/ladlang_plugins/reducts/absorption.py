@@ -1,0 +1,80 @@
+"""The absorption law: a set that holds another is needless."""
+
+import numpy as np
+
+from ladlang.control import helper, kernel, slices
+from ladlang.control.words import FULL, ZERO
+from ladlang.plugin import Context
+from ladlang.values.arrays import Flags, Words, first_of_each
+from ladlang_plugins.reducts.sets import sizes_of
+
+BLOCK = 32
+
+Sieve = tuple[Words, Words]
+"""Sets, and their first words padded to whole blocks, which vector instructions scan."""
+
+
+def sieve_of(sets: Words) -> Sieve:
+    heads = np.full((len(sets) // BLOCK + 1, BLOCK), FULL)
+    heads.reshape(-1)[: len(sets)] = sets[:, 0]
+    return sets, heads
+
+
+def minimal(context: Context, sets: Words) -> Words:
+    """The sets that hold no other, once each and smallest first."""
+    sets = sets[first_of_each(sets)] if len(sets) else sets
+    sets = sets[np.argsort(sizes_of(sets), kind="stable")]
+    sieve, done, kept = sieve_of(sets), 0, 0
+    for steps in slices(context):
+        done, kept = _absorb(sieve, done, kept, steps)
+        if done == len(sets):
+            break
+    return sets[:kept]
+
+
+def hold_none(sets: Words, others: Words) -> Flags:
+    """Which sets hold none of the others."""
+    flags = np.empty(len(sets), np.bool_)
+    _flag_free(sets, sieve_of(others), flags)
+    return flags
+
+
+@helper
+def first_inside(sieve: Sieve, count: int, members: Words) -> int:
+    """The first of `count` sets that lies inside `members`, or `count`."""
+    sets, heads = sieve
+    outside = ~members[0]
+    for block in range((count + BLOCK - 1) // BLOCK):
+        hits = 0
+        for at in range(BLOCK):
+            hits += heads[block, at] & outside == ZERO
+        if hits:
+            for at in range(block * BLOCK, min(count, (block + 1) * BLOCK)):
+                word = 0
+                while word < len(members) and sets[at, word] & ~members[word] == ZERO:
+                    word += 1
+                if word == len(members):
+                    return at
+    return count
+
+
+@kernel
+def _absorb(sieve: Sieve, done: int, kept: int, steps: int) -> tuple[int, int]:
+    sets, heads = sieve
+    while done < len(sets) and steps > 0:
+        found = first_inside(sieve, kept, sets[done])
+        if found == kept:
+            for word in range(sets.shape[1]):
+                sets[kept, word] = sets[done, word]
+            heads[kept // BLOCK, kept % BLOCK] = sets[done, 0]
+            kept += 1
+        done += 1
+        steps -= 1 + found // BLOCK
+    return done, kept
+
+
+@kernel
+def _flag_free(sets: Words, sieve: Sieve, flags: Flags) -> None:
+    count = len(sieve[0])
+    for at in range(len(sets)):
+        flags[at] = first_inside(sieve, count, sets[at]) == count

@@ -1,0 +1,77 @@
+"""The discernibility function: by refinement while that may be quicker, and otherwise from all pairs."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ladlang.plugin import Context, Stopped
+from ladlang.values.arrays import Words
+from ladlang_plugins.reducts.pairs import from_all_pairs
+from ladlang_plugins.reducts.refinement import Refinement
+from ladlang_plugins.reducts.sets import bits_of, from_numbers, lone_members
+from ladlang_plugins.reducts.table import Table
+from ladlang_plugins.reducts.tally import Tally
+
+FEW_PAIRS = 5_000_000
+SECONDS_A_PAIR = 4e-9
+
+
+@dataclass(frozen=True)
+class Function:
+    """Clauses whose minimal hitting sets are the reducts, as far as those were asked for."""
+
+    clauses: Words
+    shortest: int | None = None
+    """The size of the shortest reduct, where that was proved on the way."""
+
+    @property
+    def core(self) -> int:
+        return lone_members(self.clauses)
+
+    def pruned(self, columns: int) -> int:
+        """A reduct inside a hitting set."""
+        for column in bits_of(columns):
+            if self.is_hit_by(columns ^ column):
+                columns ^= column
+        return columns
+
+    def is_hit_by(self, columns: int) -> bool:
+        return bool((self.clauses & from_numbers([columns], 64 * self.clauses.shape[1])).any(axis=1).all())
+
+
+def function_of(
+    context: Context,
+    table: Table,
+    max_size: int | None = None,
+    shortest: bool = False,
+    new_tally: Callable[[int | None], Tally] | None = None,
+) -> Function:
+    """Reducts that turn up on the way go to tallies, so that a stop has something to show."""
+    if table.has_wildcards or table.pair_count <= FEW_PAIRS:
+        return Function(from_all_pairs(context, table, from_numbers([], len(table.names))))
+    refinement, columns = Refinement(table), len(table.names)
+    first = refinement.any_reduct(context)
+    tally = new_tally(None) if new_tally else None
+    if tally is not None and (max_size is None or first.bit_count() <= max_size):
+        tally.add(from_numbers([first], columns))
+    core = refinement.find_core(context, first)
+    limits: Sequence[int | None] = [max_size]
+    if shortest:
+        limits = range(
+            core.bit_count(), min(first.bit_count(), columns if max_size is None else max_size) + 1
+        )
+    if tally is not None and new_tally:
+        tally.core, tally = core, new_tally(core)
+    with suppress(Stopped):
+        trial = context.child(table.pair_count * SECONDS_A_PAIR / context.jobs)
+        for limit in limits:
+            found = 0
+            for reduct in refinement.reducts(trial, limit):
+                found += 1
+                if tally is not None:
+                    tally.add(reduct)
+            if found and shortest:
+                return Function(refinement.clauses, limit)
+        return Function(refinement.clauses)
+    context.check()
+    return Function(from_all_pairs(context, table, refinement.clauses))

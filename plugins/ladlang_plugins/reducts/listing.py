@@ -1,0 +1,133 @@
+"""Lists of column sets that stay packed, and are put in order only as far as they are read."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from ladlang.control import kernel
+from ladlang.control.words import popcount
+from ladlang.values import Column, Dataset, Listing
+from ladlang.values.arrays import Ints, Rows, Words, words_for
+from ladlang.values.dataset import distinct_names
+from ladlang.values.text import printable, quote
+from ladlang_plugins.reducts.sets import from_numbers, in_order, sizes_of, to_flags
+
+
+class Shelf:
+    """Sets of one size. Sorting waits, so that a stop need not wait for it."""
+
+    def __init__(self, pieces: Sequence[Words], is_ordered: bool = False) -> None:
+        self.pieces = pieces
+        self.count = sum(map(len, pieces))
+        self._is_ordered = is_ordered
+
+    def ordered(self) -> Words:
+        if not self._is_ordered:
+            self.pieces = [np.concatenate(self.pieces)]
+            self.pieces, self._is_ordered = [in_order(self.pieces[0])], True
+        return self.pieces[0]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ColumnSets(Listing):
+    """Each item is a list of column names. The shortest come first, then by the columns' places."""
+
+    names: tuple[str, ...]
+    shelves: Sequence[Shelf]
+    noun: str = "reduct"
+
+    @staticmethod
+    def of(names: tuple[str, ...], sets: Words, noun: str = "reduct") -> "ColumnSets":
+        return ColumnSets(names, [Shelf([piece]) for piece in by_size(sets).values()], noun)
+
+    def __len__(self) -> int:
+        return sum(shelf.count for shelf in self.shelves)
+
+    def words(self) -> Words:
+        return np.concatenate([self._blank(0), *(shelf.ordered() for shelf in self.shelves)])
+
+    def sample(self, count: int) -> Words:
+        """About so many sets, spread over the sizes, without sorting any."""
+        pieces = [piece for shelf in self.shelves for piece in shelf.pieces]
+        pieces = pieces[:: max(1, -(-len(pieces) // count))]
+        spread = (piece[:: max(1, len(piece) * len(pieces) // count)] for piece in pieces)
+        return np.concatenate([self._blank(0), *spread])
+
+    def _blank(self, count: int) -> Words:
+        return np.empty((count, words_for(len(self.names))), np.uint64)
+
+    def take(self, rows: Rows) -> "ColumnSets":
+        if isinstance(rows, slice):
+            places = np.arange(*rows.indices(len(self)))
+        else:
+            places = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows % max(1, len(self))
+        taken, start = self._blank(len(places)), 0
+        first, last = places.min(initial=len(self)), places.max(initial=-1)
+        for shelf in self.shelves:
+            if first < start + shelf.count and start <= last:
+                here = (start <= places) & (places < start + shelf.count)
+                taken[here] = shelf.ordered()[places[here] - start]
+            start += shelf.count
+        return replace(self, shelves=[Shelf([taken], is_ordered=True)])
+
+    def _members(self) -> tuple[Ints, Ints]:
+        """The columns of all sets in a row, and each set's size."""
+        words = self.words()
+        return np.flatnonzero(to_flags(words, len(self.names))) % max(1, len(self.names)), sizes_of(words)
+
+    def items(self) -> list[list[str]]:
+        members, sizes = self._members()
+        names = np.array(self.names, object)[members].tolist()
+        return [names[start:end] for start, end in pairwise([0, *sizes.cumsum().tolist()])]
+
+    def texts(self) -> list[str]:
+        """Each set's names between commas. One join and one split are much quicker than a join for each."""
+        members, sizes = self._members()
+        shown = [quote(n, "`") if {",", "`"} & set(n) or printable(n) != n else n for n in self.names]
+        tokens = np.array([name + ending for ending in (", ", "\n") for name in shown], object)
+        members[sizes.cumsum()[sizes > 0] - 1] += len(shown)
+        texts = np.full(len(sizes), "", object)
+        texts[sizes > 0] = "".join(tokens[members].tolist()).split("\n")[:-1]
+        return list(texts.tolist())
+
+    def table(self) -> Dataset:
+        texts = Column("columns", np.arange(len(self), dtype=np.int32), tuple(self.texts()))
+        return Dataset.of([Column.of_numbers("size", sizes_of(self.words())), texts])
+
+    def filter_table(self, names: Collection[str]) -> Dataset:
+        words = self.words()
+        columns = [Column("size", sizes_of(words))]
+        for bit, name in enumerate(distinct_names(["size", *self.names])[:0:-1]):
+            if name in names or not len(words):
+                columns.append(Column.of_flags(name, words[:, bit >> 6] & np.uint64(1 << bit % 64) != 0))
+        return Dataset.of(columns)
+
+    def figures(self) -> dict[str, Any]:
+        counts = np.bincount(sizes_of(self.words())).tolist()
+        return {"count": len(self), "sizes": {size: count for size, count in enumerate(counts) if count}}
+
+
+def names_in(names: tuple[str, ...], members: int) -> list[str]:
+    return [names[at] for at in np.flatnonzero(to_flags(from_numbers([members], len(names)), len(names)))]
+
+
+def by_size(sets: Words, counts: Ints | None = None) -> dict[int, Words]:
+    """A copy of the sets, parted by size. `counts` says how many there are of each, if that is known."""
+    counts = np.bincount(sizes_of(sets)) if counts is None else counts
+    ends, parted = counts.cumsum(), np.empty(sets.shape, np.uint64)
+    _deal(np.ascontiguousarray(sets), ends - counts, parted)
+    return {size: parted[ends[size] - counts[size] : ends[size]] for size in np.flatnonzero(counts).tolist()}
+
+
+@kernel
+def _deal(sets: Words, cursors: Ints, parted: Words) -> None:
+    for at in range(len(sets)):
+        size = 0
+        for word in range(sets.shape[1]):
+            size += popcount(sets[at, word])
+        for word in range(sets.shape[1]):
+            parted[cursors[size], word] = sets[at, word]
+        cursors[size] += 1

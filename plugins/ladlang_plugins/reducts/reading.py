@@ -1,0 +1,76 @@
+"""From a dataset to a `Table`, with the notes that the user should read."""
+
+from dataclasses import replace
+from weakref import WeakValueDictionary
+
+import numpy as np
+
+from ladlang.plugin import Context
+from ladlang.values import Dataset
+from ladlang.values.arrays import words_for
+from ladlang.values.text import plural
+from ladlang_plugins.reducts.conflicts import settle
+from ladlang_plugins.reducts.table import Planes, Table
+
+MANY_WHOLE_NUMBERS = 20
+MANY_FRACTIONS = 10
+NAMED_COLUMNS = 5
+
+_in_use = WeakValueDictionary[tuple[int, str, str], Table]()
+
+
+def read_table(context: Context, dataset: Dataset, missing: str, conflicts: str) -> Table:
+    table = _encoded(context, dataset, missing)
+    if unlabelled := int((table.classes < 0).sum()):
+        context.note(f"left out {plural(unlabelled, 'row')} without a label")
+        table = table.take(table.classes >= 0)
+    table = settle(context, table, conflicts if dataset.label is not None else None)
+    # In a random order, a search for two rows that clash meets them early.
+    if len(table) > 100:
+        table = table.take(np.random.default_rng(0).permutation(len(table)))
+    _in_use[id(dataset), missing, conflicts] = table
+    return table
+
+
+def table_in_use(context: Context, dataset: Dataset, missing: str, conflicts: str) -> Table:
+    """The table that an algorithm still holds, if any: after a stop there is no time to read it again."""
+    table = _in_use.get((id(dataset), missing, conflicts))
+    return read_table(context, dataset, missing, conflicts) if table is None else table
+
+
+def _encoded(context: Context, dataset: Dataset, missing: str) -> Table:
+    features, rows = dataset.features, len(dataset)
+    width = words_for(len(features))
+    planes, absent = Planes(rows, width), Planes(rows, width)
+    measurements, has_wildcards = [], False
+    for bit, column in enumerate(reversed(features)):
+        context.check()
+        nominal = column.as_nominal()
+        distinct, gaps = len(nominal.values or ()), nominal.cells < 0
+        codes = nominal.cells.astype(np.min_scalar_type(distinct))
+        codes[gaps] = distinct
+        planes.add(bit, codes)
+        if missing == "any" and gaps.any():
+            absent.add(bit, gaps.view(np.uint8))
+            has_wildcards = True
+        if column.is_numeric and distinct > (MANY_WHOLE_NUMBERS if column.is_whole else MANY_FRACTIONS):
+            measurements.append(column.name)
+    if measurements:
+        context.note(_about_measurements(measurements[::-1]))
+    nothing = np.zeros((rows, 0), np.uint64)
+    origins = np.arange(rows)
+    classes = origins if dataset.label is None else dataset.column(dataset.label).codes().astype(np.int64)
+    table = Table(
+        tuple(each.name for each in features), planes.words(), nothing, classes, nothing, origins, dataset
+    )
+    return replace(table, known=~absent.words()[:, :, 0]) if has_wildcards else table
+
+
+def _about_measurements(names: list[str]) -> str:
+    listed = ", ".join(f"`{name}`" for name in names[:NAMED_COLUMNS])
+    if len(names) > NAMED_COLUMNS:
+        listed += f" and {len(names) - NAMED_COLUMNS:,} more"
+    return (
+        f"raw measurements ({listed}) compare by equality, so a short reduct may only identify the row; "
+        "`discretize` the table first"
+    )

@@ -1,0 +1,69 @@
+"""The algorithms that start from the discernibility function."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin import Answer, Context
+from ladlang.values import Dataset
+from ladlang.values.arrays import unpack
+from ladlang_plugins.reducts.expansion import expanded
+from ladlang_plugins.reducts.function import Function, function_of
+from ladlang_plugins.reducts.mmcs import hitting_sets
+from ladlang_plugins.reducts.reading import read_table
+from ladlang_plugins.reducts.sets import from_numbers
+from ladlang_plugins.reducts.tally import Tally
+
+
+def by_mmcs(context: Context, **question: Any) -> Answer:
+    function, max_size, tally = _prepare(context, **question)
+    for batch in hitting_sets(context, function.clauses, len(tally.table.names), max_size, tally.count_only):
+        tally.add_parted(*batch)
+    return tally.answer()
+
+
+def by_expansion(context: Context, equivalence: bool, **question: Any) -> Answer:
+    function, max_size, tally = _prepare(context, **question)
+    for sets in expanded(context, function.clauses, len(tally.table.names), max_size, equivalence):
+        tally.add(sets)
+    return tally.answer()
+
+
+def _prepare(
+    context: Context,
+    dataset: Dataset,
+    shortest: bool,
+    max_size: int | None,
+    count_only: bool,
+    missing: str,
+    conflicts: str,
+    **others: Any,
+) -> tuple[Function, int | None, Tally]:
+    """The clauses, the largest size to list, and an empty tally."""
+    table = read_table(context, dataset, missing, conflicts)
+    new_tally = partial(Tally, context, table, count_only=count_only)
+    function = function_of(context, table, max_size, shortest, new_tally)
+    if shortest and function.shortest is not None:
+        max_size = function.shortest
+    elif shortest:
+        reduct, is_proved = _shortest(context, function, len(table.names))
+        if max_size is None or reduct.bit_count() <= max_size:
+            max_size = reduct.bit_count()
+            new_tally(function.core).add(from_numbers([reduct], len(table.names)))
+        if not is_proved:
+            context.note("a shorter reduct may exist")
+            context.check()
+    return function, max_size, new_tally(function.core)
+
+
+def _shortest(context: Context, function: Function, columns: int) -> tuple[int, bool]:
+    """A shortest reduct is a smallest cover of the clauses by columns. Only a stop leaves it unproved."""
+    from ladlang.toolkit.setcover import SetCover, minimum_cover
+
+    if not len(function.clauses):
+        return 0, True
+    flags = unpack(function.clauses, columns)
+    starts = np.concatenate([[0], flags.sum(axis=1).cumsum()])
+    cover = minimum_cover(context, SetCover(starts, np.nonzero(flags)[1].astype(np.int32), columns))
+    return function.pruned(sum(1 << column for column in cover.columns.tolist())), cover.proved

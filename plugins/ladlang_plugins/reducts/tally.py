@@ -1,0 +1,70 @@
+"""The reducts found so far."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from functools import cached_property
+
+from ladlang.plugin import Answer, Context, Stopped
+from ladlang.values import Dataset
+from ladlang.values.arrays import Words
+from ladlang_plugins.reducts.listing import ColumnSets, Shelf, by_size, names_in
+from ladlang_plugins.reducts.table import Table
+
+SURELY_FREE_BYTES = 1 << 20
+
+
+class Tally:
+    """From its first reduct on, it is the answer that a stop gives."""
+
+    def __init__(self, context: Context, table: Table, core: int | None, count_only: bool) -> None:
+        self.table, self.core, self.count_only = table, core, count_only
+        self._context = context
+        self._sizes = Counter[int]()
+        self._pieces = defaultdict[int, list[Words]](list)
+        self._bytes = 0
+        if context.best is None:
+            context.offer(self.answer)
+
+    def __len__(self) -> int:
+        return self._sizes.total()
+
+    @cached_property
+    def _room(self) -> int:
+        return self._context.machine.memory
+
+    def add(self, sets: Words) -> None:
+        pieces = by_size(sets)
+        self.add_parted({size: len(piece) for size, piece in pieces.items()}, pieces)
+
+    def add_parted(self, sizes: Mapping[int, int], pieces: Mapping[int, Words]) -> None:
+        if not sizes:
+            return
+        self._sizes.update(sizes)
+        if not self.count_only:
+            for size, piece in pieces.items():
+                self._pieces[size].append(piece)
+                self._bytes += piece.nbytes
+        self._context.offer(self.answer)
+        self._context.progress(reducts=len(self))
+        if self._bytes > SURELY_FREE_BYTES and self._bytes > self._room:
+            self._context.note(
+                "more reducts would not fit in memory; `max_size` or `shortest = true` narrows them, "
+                "and `count_only = true` counts them all"
+            )
+            raise Stopped
+
+    def answer(self) -> Answer:
+        names = self.table.names
+        core = None if self.core is None else names_in(names, self.core)
+        if self.count_only:
+            sizes = dict(sorted(self._sizes.items()))
+            return Answer(count=sum(sizes.values()), core=core, sizes=sizes)
+        shelves = {size: Shelf(list(self._pieces[size])) for size in sorted(self._pieces)}
+        sizes = {size: shelf.count for size, shelf in shelves.items()}
+        reducts = ColumnSets(names, list(shelves.values()))
+        return Answer(count=len(reducts), core=core, sizes=sizes, reducts=reducts)
+
+
+def none_yet(dataset: Dataset, count_only: bool) -> Answer:
+    names = tuple(each.name for each in dataset.features)
+    return Answer(count=0, sizes={}, reducts=None if count_only else ColumnSets(names, []))
