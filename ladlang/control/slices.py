@@ -50,7 +50,8 @@ def explore(
 
     Sorting the finds by their places gives the order of a single worker, however the work was split.
     """
-    waiting: list[tuple[Place, Stack]] = [((index, 0), stack) for index, stack in enumerate(stacks)][::-1]
+    waiting: list[tuple[Place, Stack]] = [((index, 0), stack) for index, stack in enumerate(stacks)]
+    waiting.reverse()
     steps = FIRST_STEPS
 
     def settle(place: Place, outcome: tuple[Finds, Stack | None, int]) -> tuple[Place, Finds]:

@@ -3,9 +3,10 @@ import random
 import pytest
 
 from ladlang import LadError, PatternSet
-from ladlang_plugins.cover import listing, lone
+from ladlang.toolkit.cubes import as_cubes, as_patterns
+from ladlang.toolkit.diagrams import driver
+from ladlang_plugins.cover import lone
 from ladlang_plugins.cover.consensus import primes_by_consensus
-from ladlang_plugins.cover.cubes import as_cubes, as_patterns
 from tests.cover.brute import PAPER, random_case, random_set, rows_of
 
 
@@ -42,7 +43,7 @@ def test_consensus_finds_the_same_primes(session, context, width, outputs):
 
 def test_consensus_takes_over_from_a_large_diagram(session, monkeypatch):
     patterns = random_set(random.Random(0), 60, 1, 200, 0.6)
-    monkeypatch.setattr(listing, "STEPS_PER_NODE", 0)
+    monkeypatch.setattr(driver, "STEPS_PER_NODE", 0)
     assert set(patterns) <= set(session.query("compatible", patterns, maximal=True).patterns)
 
 

@@ -59,3 +59,12 @@ def test_expansion_is_sorted_and_distinct(context):
 def test_a_huge_expansion_is_refused_with_its_size(context):
     with pytest.raises(LadError, match="1,099,511,627,776"):
         strings_of(context, PatternSet.everything(40))
+
+
+@pytest.mark.parametrize("nodes", [0, 1000], ids=["too large", "built"])
+def test_diagrams_agree_with_brute_force(context, monkeypatch, nodes):
+    monkeypatch.setattr(search, "DIAGRAM_PAIRS", 0)
+    monkeypatch.setattr(search, "NODES_PER_PATTERN", nodes)
+    rng = random.Random(3)
+    for _ in range(60):
+        assert_agrees(context, *(random_patterns(rng, 10, rng.randint(1, most), 0.7) for most in (4, 60)))

@@ -1,11 +1,13 @@
 """Drives the kernel, and hands SAT the regions on which splitting takes too long."""
 
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 
 import numpy as np
 
 from ladlang.control import Context, slices
 from ladlang.toolkit.bitsets import add
+from ladlang.toolkit.diagrams.difference import outside_by_diagram
+from ladlang.toolkit.diagrams.driver import TooLarge
 from ladlang.toolkit.sat import Sat, literals_of
 from ladlang.toolkit.spans.partition import Parts, Sides, explore_parts, learn
 from ladlang.toolkit.spans.tautology import COVERED, HARD, OPEN, Trail
@@ -17,6 +19,8 @@ FIRST_PATIENCE = 1 << 23
 LEAST_PATIENCE = 1 << 15
 KEPT_LEMMAS = 512
 DEEPEST_PART = 64
+DIAGRAM_PAIRS = 10_000_000
+NODES_PER_PATTERN = 16
 
 
 def string_outside(context: Context, inner: PatternSet, outer: PatternSet) -> Witness | None:
@@ -32,6 +36,10 @@ def shared_string(context: Context, left: PatternSet, right: PatternSet) -> Witn
 def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool) -> Witness | None:
     width = inner.width
     inner, outer = map(flattened, aligned(inner, outer))
+    if not sharing and _suits_a_diagram(inner, outer):
+        with suppress(TooLarge):
+            string = outside_by_diagram(context, inner, outer, NODES_PER_PATTERN * (len(inner) + len(outer)))
+            return None if string is None else witness_of(string, width)
     sides = Sides(*(np.hstack([each.zeros, each.ones]) for each in (inner, outer)))
     parts, trail = _workspace(sides, inner.width)
     patience, sat = FIRST_PATIENCE, None
@@ -53,6 +61,14 @@ def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool)
                 learn(parts, _as_cube(sat.core(), len(parts.region)))
                 patience = max(LEAST_PATIENCE, patience // 2)
     return None
+
+
+def _suits_a_diagram(inner: PatternSet, outer: PatternSet) -> bool:
+    """Many patterns that are mostly gaps overlap so much that splitting is slow, and a diagram often small."""
+    return (
+        len(inner) * len(outer) > DIAGRAM_PAIRS
+        and 2 * min(inner.gaps.mean(), outer.gaps.mean()) > inner.width
+    )
 
 
 def _workspace(sides: Sides, width: int) -> tuple[Parts, Trail]:

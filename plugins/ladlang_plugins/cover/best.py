@@ -2,8 +2,8 @@
 
 from ladlang.control import Context
 from ladlang.plugin import Answer
+from ladlang.toolkit.cubes import Cubes, as_patterns
 from ladlang.values import Status
-from ladlang_plugins.cover.cubes import Cubes, as_patterns
 from ladlang_plugins.cover.problem import Problem
 
 

@@ -2,8 +2,8 @@
 
 from ladlang.control import Context
 from ladlang.plugin import Answer, LadError
+from ladlang.toolkit.cubes import TooMany, as_patterns
 from ladlang.values import PatternSet
-from ladlang_plugins.cover.cubes import TooMany, as_patterns
 from ladlang_plugins.cover.primes import patterns_inside
 from ladlang_plugins.cover.problem import pose
 

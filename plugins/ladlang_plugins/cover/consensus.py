@@ -8,8 +8,8 @@ import numpy as np
 
 from ladlang.control import Context, kernel
 from ladlang.toolkit.bitsets import bit
+from ladlang.toolkit.cubes import Cubes, TooMany, opposites
 from ladlang.values.arrays import Indices, Ints, Words
-from ladlang_plugins.cover.cubes import Cubes, TooMany, opposites
 from ladlang_plugins.cover.index import Index, gather, index_of
 from ladlang_plugins.cover.splitting import run_through
 

@@ -3,8 +3,8 @@
 import numpy as np
 
 from ladlang.control import Context
+from ladlang.toolkit.cubes import as_cubes, as_patterns, opposites
 from ladlang.values import LadError, PatternSet
-from ladlang_plugins.cover.cubes import as_cubes, as_patterns, opposites
 
 
 def without(context: Context, patterns: PatternSet, removed: PatternSet) -> PatternSet:

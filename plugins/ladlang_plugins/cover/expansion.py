@@ -8,8 +8,8 @@ import numpy as np
 from ladlang.control import Context, helper, kernel
 from ladlang.control.words import popcount
 from ladlang.toolkit.bitsets import copy, has, remove
+from ladlang.toolkit.cubes import Cubes, contains
 from ladlang.values.arrays import Flags, Ints, Words
-from ladlang_plugins.cover.cubes import Cubes, contains
 from ladlang_plugins.cover.oracle import ALLOWED, Oracle, find_stuck, verdict, verdict_for_all
 from ladlang_plugins.cover.splitting import FUEL, run_through
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from ladlang.control import Context, helper
 from ladlang.control.words import ONE, ZERO, lowest_bit
+from ladlang.toolkit.cubes import Cubes, meets, opposites
 from ladlang.values.arrays import Indices, Words, pack, unpack, words_for
-from ladlang_plugins.cover.cubes import Cubes, meets, opposites
 
 BLOCK = 1024
 

@@ -7,11 +7,11 @@ import numpy as np
 
 from ladlang.control import Context
 from ladlang.plugin import Answer, LadError
+from ladlang.toolkit.cubes import TooMany
 from ladlang.toolkit.setcover import Solution, integer_program, minimum_cover
 from ladlang.values import PatternSet
 from ladlang.values.arrays import Ints
 from ladlang_plugins.cover.best import Best
-from ladlang_plugins.cover.cubes import TooMany
 from ladlang_plugins.cover.primes import patterns_inside
 from ladlang_plugins.cover.problem import pose
 from ladlang_plugins.cover.search import local_search

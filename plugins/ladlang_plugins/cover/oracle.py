@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ladlang.control import Context, helper
 from ladlang.control.words import ONE, ZERO
+from ladlang.toolkit.cubes import Cubes, opposites
 from ladlang.values.arrays import Flags, Words
-from ladlang_plugins.cover.cubes import Cubes, opposites
 from ladlang_plugins.cover.index import Index, gather, index_of
 from ladlang_plugins.cover.problem import Problem
 from ladlang_plugins.cover.splitting import COVERED, UNKNOWN, Splitter, escape, splitter_for

@@ -1,11 +1,12 @@
 """The patterns inside a set: all of them, or the maximal ones (the primes)."""
 
 from ladlang.control import Context
+from ladlang.toolkit.cubes import Cubes
+from ladlang.toolkit.diagrams.driver import TooLarge
+from ladlang.toolkit.diagrams.nodes import MOST_PATHS
 from ladlang_plugins.cover.consensus import primes_by_consensus
-from ladlang_plugins.cover.cubes import Cubes
-from ladlang_plugins.cover.listing import TooLarge, inside_by_diagram
+from ladlang_plugins.cover.listing import inside_by_diagram
 from ladlang_plugins.cover.lone import surely_lone
-from ladlang_plugins.cover.nodes import MOST_PATHS
 from ladlang_plugins.cover.problem import Problem
 
 MOST_NODES = 1 << 23

@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 
 from ladlang.control import Context
+from ladlang.toolkit.cubes import Cubes, as_cubes
 from ladlang.toolkit.spans import Witness, shared_string
 from ladlang.values import LadError, PatternSet, aligned
-from ladlang_plugins.cover.cubes import Cubes, as_cubes
 from ladlang_plugins.cover.difference import without
 
 

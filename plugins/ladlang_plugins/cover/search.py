@@ -7,9 +7,9 @@ rounds, set cover picks the fewest among all the primes that have been met latel
 import numpy as np
 
 from ladlang.control import Context
+from ladlang.toolkit.cubes import Cubes
 from ladlang.toolkit.setcover import minimum_cover
 from ladlang_plugins.cover.best import Best
-from ladlang_plugins.cover.cubes import Cubes
 from ladlang_plugins.cover.expansion import expanded
 from ladlang_plugins.cover.oracle import oracle_for
 from ladlang_plugins.cover.problem import Problem

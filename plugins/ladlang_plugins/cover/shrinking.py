@@ -7,8 +7,8 @@ import numpy as np
 from ladlang.control import Context, helper, kernel
 from ladlang.control.words import ONE, ZERO
 from ladlang.toolkit.bitsets import copy
+from ladlang.toolkit.cubes import Cubes, contains, opposites, whole_space
 from ladlang.values.arrays import Flags, Indices, Ints, Words
-from ladlang_plugins.cover.cubes import Cubes, contains, opposites, whole_space
 from ladlang_plugins.cover.index import Index, gather, index_of
 from ladlang_plugins.cover.problem import Problem
 from ladlang_plugins.cover.splitting import COVERED, FUEL, Splitter, escape, run_through, splitter_for

@@ -12,8 +12,8 @@ import numpy as np
 from ladlang.control import Context, helper, slices
 from ladlang.control.words import ONE, ZERO, lowest_bit, popcount
 from ladlang.toolkit.bitsets import bit, copy
+from ladlang.toolkit.cubes import opposites
 from ladlang.values.arrays import Flags, Indices, Ints, Words
-from ladlang_plugins.cover.cubes import opposites
 
 COVERED, UNKNOWN = -1, -2
 PATIENCE = 1 << 20

@@ -10,9 +10,9 @@ import numpy as np
 
 from ladlang.control import Context, Stopped, helper, kernel, slices
 from ladlang.toolkit.bitsets import copy
+from ladlang.toolkit.cubes import Cubes
 from ladlang.toolkit.setcover import SetCover
 from ladlang.values.arrays import Flags, Indices, Ints
-from ladlang_plugins.cover.cubes import Cubes
 from ladlang_plugins.cover.index import Index, gather, index_of
 from ladlang_plugins.cover.problem import Problem
 from ladlang_plugins.cover.splitting import COVERED, Splitter, sift, split, splitter_for

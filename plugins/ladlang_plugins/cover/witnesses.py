@@ -7,9 +7,9 @@ import numpy as np
 
 from ladlang.control import Context, helper, kernel
 from ladlang.toolkit.bitsets import add, copy, has, remove
+from ladlang.toolkit.cubes import HALF, Cubes, as_cubes, blank_cubes, contains, meets, opposites
 from ladlang.values import PatternSet
 from ladlang.values.arrays import Indices, Ints, Words, pack
-from ladlang_plugins.cover.cubes import HALF, Cubes, as_cubes, blank_cubes, contains, meets, opposites
 from ladlang_plugins.cover.index import gather
 from ladlang_plugins.cover.oracle import REFUSED, Oracle, find_stuck, oracle_for, verdict
 from ladlang_plugins.cover.problem import Problem

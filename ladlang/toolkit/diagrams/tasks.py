@@ -10,8 +10,7 @@ from typing import NamedTuple
 from ladlang.control import helper, kernel
 from ladlang.control.words import ZERO
 from ladlang.toolkit.bitsets import bit
-from ladlang.values.arrays import Indices, Ints, Words
-from ladlang_plugins.cover.nodes import (
+from ladlang.toolkit.diagrams.nodes import (
     EMPTY,
     HASHED,
     LEAF,
@@ -25,6 +24,7 @@ from ladlang_plugins.cover.nodes import (
     node_for,
     parts,
 )
+from ladlang.values.arrays import Indices, Ints, Words
 
 AND, OR, AND_NOT, MINUS, JOIN, BUILD, MERGE, DECIDE, INVERT = range(1, 10)
 """Tasks. The first three combine functions, and `MINUS` is the difference of two families."""
