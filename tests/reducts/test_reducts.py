@@ -36,11 +36,11 @@ def test_every_algorithm_agrees_with_brute_force(session, both_modes, missing, c
             assert (result.status, result.core) == ("exact", core_of(expected))
 
 
-@pytest.mark.parametrize("few_pairs, seconds_a_pair", [(10**9, 1), (-1, 1), (-1, 0)])
+@pytest.mark.parametrize("quick_seconds, seconds_a_pair", [(10**9, 1), (-1, 1), (-1, 0)])
 def test_options_narrow_the_list_however_the_clauses_are_found(
-    session, monkeypatch, few_pairs, seconds_a_pair
+    session, monkeypatch, quick_seconds, seconds_a_pair
 ):
-    monkeypatch.setattr(function, "FEW_PAIRS", few_pairs)
+    monkeypatch.setattr(function, "QUICK_SECONDS", quick_seconds)
     monkeypatch.setattr(function, "SECONDS_A_PAIR", seconds_a_pair)
     random = Random(1)
     for _ in range(10):
@@ -64,9 +64,9 @@ def test_options_narrow_the_list_however_the_clauses_are_found(
             assert (counted.reducts, counted.sizes) == (None, Counter(map(len, wanted)))
 
 
-@pytest.mark.parametrize("few_pairs", [10**9, -1])
-def test_columns_may_span_several_words(session, monkeypatch, few_pairs):
-    monkeypatch.setattr(function, "FEW_PAIRS", few_pairs)
+@pytest.mark.parametrize("quick_seconds", [10**9, -1])
+def test_columns_may_span_several_words(session, monkeypatch, quick_seconds):
+    monkeypatch.setattr(function, "QUICK_SECONDS", quick_seconds)
     monkeypatch.setattr(function, "SECONDS_A_PAIR", 1)
     random = Random(2)
     for missing in ("value", "any") * 3:

@@ -10,20 +10,23 @@ from ladlang_plugins.reducts.sets import sizes_of
 
 BLOCK = 32
 
-Sieve = tuple[Words, Words]
-"""Sets, and their first words padded to whole blocks, which vector instructions scan."""
+Sieve = tuple[Words, Words, Words]
+"""Sets; their first words in blocks, which vector instructions scan; and what each block has in common.
+
+Sorted neighbours share many columns, and any of those can rule out the whole block.
+"""
 
 
 def sieve_of(sets: Words) -> Sieve:
     heads = np.full((len(sets) // BLOCK + 1, BLOCK), FULL)
     heads.reshape(-1)[: len(sets)] = sets[:, 0]
-    return sets, heads
+    return sets, heads, np.bitwise_and.reduce(heads, axis=1)
 
 
 def minimal(context: Context, sets: Words) -> Words:
     """The sets that hold no other, once each and smallest first."""
     sets = sets[first_of_each(sets)] if len(sets) else sets
-    sets = sets[np.argsort(sizes_of(sets), kind="stable")]
+    sets = sets[np.lexsort((sets[:, 0], sizes_of(sets)))]
     sieve, done, kept = sieve_of(sets), 0, 0
     for steps in slices(context):
         done, kept = _absorb(sieve, done, kept, steps)
@@ -42,9 +45,11 @@ def hold_none(sets: Words, others: Words) -> Flags:
 @helper
 def first_inside(sieve: Sieve, count: int, members: Words) -> int:
     """The first of `count` sets that lies inside `members`, or `count`."""
-    sets, heads = sieve
+    sets, heads, shared = sieve
     outside = ~members[0]
     for block in range((count + BLOCK - 1) // BLOCK):
+        if shared[block] & outside != ZERO:
+            continue
         hits = 0
         for at in range(BLOCK):
             hits += heads[block, at] & outside == ZERO
@@ -60,13 +65,15 @@ def first_inside(sieve: Sieve, count: int, members: Words) -> int:
 
 @kernel
 def _absorb(sieve: Sieve, done: int, kept: int, steps: int) -> tuple[int, int]:
-    sets, heads = sieve
+    sets, heads, shared = sieve
     while done < len(sets) and steps > 0:
         found = first_inside(sieve, kept, sets[done])
         if found == kept:
             for word in range(sets.shape[1]):
                 sets[kept, word] = sets[done, word]
-            heads[kept // BLOCK, kept % BLOCK] = sets[done, 0]
+            block, at = kept // BLOCK, kept % BLOCK
+            heads[block, at] = sets[done, 0]
+            shared[block] = sets[done, 0] & (shared[block] if at else FULL)
             kept += 1
         done += 1
         steps -= 1 + found // BLOCK

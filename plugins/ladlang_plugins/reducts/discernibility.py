@@ -4,8 +4,8 @@ import numpy as np
 
 from ladlang.plugin import Answer, Context
 from ladlang.values import Column, Dataset
+from ladlang.values.arrays import Words
 from ladlang.values.text import quote_name
-from ladlang_plugins.reducts.expansion import equivalence_classes
 from ladlang_plugins.reducts.function import function_of
 from ladlang_plugins.reducts.listing import ColumnSets, Shelf, names_in
 from ladlang_plugins.reducts.reading import read_table
@@ -20,15 +20,24 @@ def simplified(context: Context, dataset: Dataset, missing: str, conflicts: str)
     table = read_table(context, dataset, missing, conflicts)
     function = function_of(context, table)
     clauses = ColumnSets.of(table.names, function.clauses, "clause")
-    groups = equivalence_classes(list(map(to_number, function.clauses))) if len(clauses) else []
     return Answer(
         count=len(clauses),
         core=names_in(table.names, function.core),
-        equivalent=[names_in(table.names, group) for group in sorted(groups, reverse=True)],
+        equivalent=[names_in(table.names, group) for group in _equivalent(function.clauses)],
         function=_written(clauses) if len(clauses) <= WRITTEN_CLAUSES else None,
         clauses=clauses,
         matrix=_matrix(table.take(np.argsort(table.origins))) if len(table) <= MATRIX_ROWS else None,
     )
+
+
+def _equivalent(clauses: Words) -> list[int]:
+    """The groups of several columns in use such that each clause holds all of a group or none of it."""
+    groups = [to_number(np.bitwise_or.reduce(clauses))]
+    for clause in map(to_number, clauses):
+        groups = [part for each in groups for part in (each & clause, each & ~clause) if part.bit_count() > 1]
+        if not groups:
+            break
+    return sorted(filter(None, groups), reverse=True)
 
 
 def _written(clauses: ColumnSets) -> str:

@@ -1,12 +1,13 @@
 """The expansion algorithm: f = (a and the clauses without a) or (all clauses with a deleted).
 
-Each component is absorbed, and its strongly equivalent columns merge into one, before it is expanded.
+Strongly equivalent columns stay so in both parts. It is thus enough to find a column's class when the law
+is applied to it, and to let the class stand in its place.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import reduce
 from itertools import islice, product
-from operator import or_
+from operator import and_, or_
 
 import numpy as np
 
@@ -18,8 +19,8 @@ from ladlang_plugins.reducts.sets import bits_of, from_numbers, to_number
 
 TESTS_AT_ONCE = 1 << 20
 
-Component = tuple[list[int], tuple[int, ...], dict[int, int]]
-"""Clauses; for each column chosen, the columns that it stands for; and the same for the merged ones left."""
+Component = tuple[list[int], tuple[int, ...]]
+"""The clauses left, and the classes of columns chosen so far."""
 
 
 def expanded(
@@ -35,45 +36,29 @@ def expanded(
         yield sets[flags]
 
 
-def equivalence_classes(clauses: Sequence[int]) -> list[int]:
-    """The columns in use, parted so that each clause holds all of a class or none of it."""
-    used = reduce(or_, clauses, 0)
-    groups = [used]
-    for clause in clauses:
-        groups = [part for each in groups for part in (each & clause, each & ~clause) if part & (part - 1)]
-        if not groups:
-            break
-    return groups
-
-
 def _simple_forms(
     context: Context, clauses: list[int], max_size: int | None, equivalence: bool
 ) -> Iterator[tuple[int, ...]]:
     """Conjunctions of disjoint clauses, whose disjunction is the function."""
-    stack: list[Component] = [(clauses, (), {})]
+    stack: list[Component] = [(clauses, ())]
     while stack:
         context.check()
-        clauses, chosen, merged = stack.pop()
+        clauses, chosen = stack.pop()
         if max_size is not None and len(chosen) + bool(clauses) > max_size:
             continue
-        if equivalence and (groups := equivalence_classes(clauses)) and clauses:
-            merged = merged | {group & -group: _stands_for(group, merged) for group in groups}
-            spare = sum(group & (group - 1) for group in groups)
-            clauses = [clause & ~spare for clause in clauses]
-        if column := _most_frequent(clauses):
-            without = [clause for clause in clauses if not clause & column]
-            shrunk = [clause ^ column for clause in clauses if clause & column]
-            if all(shrunk):
-                # Only a clause that has just shrunk can absorb another.
-                kept = [clause for clause in without if all(map((~clause).__and__, shrunk))]
-                stack.append((shrunk + kept, chosen, merged))
-            stack.append((without, (*chosen, merged.get(column, column)), merged))
-        elif max_size is None or len(chosen) + len(clauses) <= max_size:
-            yield (*chosen, *(_stands_for(clause, merged) for clause in clauses))
-
-
-def _stands_for(columns: int, merged: dict[int, int]) -> int:
-    return sum(merged.get(each, each) for each in bits_of(columns))
+        if not (pivot := _most_frequent(clauses)):
+            if max_size is None or len(chosen) + len(clauses) <= max_size:
+                yield (*chosen, *clauses)
+            continue
+        holding = [clause for clause in clauses if clause & pivot]
+        without = [clause for clause in clauses if not clause & pivot]
+        if equivalence:
+            pivot = reduce(and_, holding) & ~reduce(or_, without, 0)
+        if all(shrunk := [clause ^ pivot for clause in holding]):
+            # Only a clause that has just shrunk can absorb another.
+            kept = [clause for clause in without if all(map((~clause).__and__, shrunk))]
+            stack.append((shrunk + kept, chosen))
+        stack.append((without, (*chosen, pivot)))
 
 
 def _most_frequent(clauses: list[int]) -> int:

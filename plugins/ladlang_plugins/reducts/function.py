@@ -12,8 +12,10 @@ from ladlang_plugins.reducts.sets import bits_of, from_numbers, lone_members
 from ladlang_plugins.reducts.table import Table
 from ladlang_plugins.reducts.tally import Tally
 
-FEW_PAIRS = 5_000_000
+QUICK_SECONDS = 0.02
 SECONDS_A_PAIR = 4e-9
+CLAUSES_A_PAIR = 64
+"""Scanning so many clauses takes about as long as comparing a pair."""
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,8 @@ class Function:
     """Clauses whose minimal hitting sets are the reducts, as far as those were asked for."""
 
     clauses: Words
-    shortest: int | None = None
-    """The size of the shortest reduct, where that was proved on the way."""
+    longest: int | None = None
+    """The size up to which to list reducts, where a search for the shortest settled that on the way."""
 
     @property
     def core(self) -> int:
@@ -47,7 +49,8 @@ def function_of(
     new_tally: Callable[[int | None], Tally] | None = None,
 ) -> Function:
     """Reducts that turn up on the way go to tallies, so that a stop has something to show."""
-    if table.has_wildcards or table.pair_count <= FEW_PAIRS:
+    seconds = _seconds_for_pairs(table, is_narrowed=shortest or max_size is not None)
+    if table.has_wildcards or seconds <= QUICK_SECONDS:
         return Function(from_all_pairs(context, table, from_numbers([], len(table.names))))
     refinement, columns = Refinement(table), len(table.names)
     first = refinement.any_reduct(context)
@@ -63,7 +66,7 @@ def function_of(
     if tally is not None and new_tally:
         tally.core, tally = core, new_tally(core)
     with suppress(Stopped):
-        trial = context.child(table.pair_count * SECONDS_A_PAIR / context.jobs)
+        trial = context.child(seconds / context.jobs)
         for limit in limits:
             found = 0
             for reduct in refinement.reducts(trial, limit):
@@ -72,6 +75,12 @@ def function_of(
                     tally.add(reduct)
             if found and shortest:
                 return Function(refinement.clauses, limit)
-        return Function(refinement.clauses)
+        return Function(refinement.clauses, max_size)
     context.check()
     return Function(from_all_pairs(context, table, refinement.clauses))
+
+
+def _seconds_for_pairs(table: Table, is_narrowed: bool) -> float:
+    """A rough guess. Absorption counts only if few reducts are wanted, since they need few of the clauses."""
+    clauses = min(table.pair_count, 1 << len(table.names) // 2) * is_narrowed
+    return table.pair_count * SECONDS_A_PAIR * (table.width + clauses / CLAUSES_A_PAIR)

@@ -32,7 +32,8 @@ class Mmcs:
 
     def advance(self, stack: Words, steps: int) -> tuple[Batch, Words | None]:
         count, width = self.clauses.shape
-        levels, steps = len(stack) + MORE_LEVELS, min(steps, MOST_STEPS)
+        levels = len(stack) + MORE_LEVELS
+        steps = min(steps + self.clauses.size // 2, MOST_STEPS)  # Enough to be worth the rebuilding.
         pool = np.empty((width, count * levels + 1), np.uint64)
         pool[:, :count] = self.clauses.T
         edges = np.zeros((levels, levels + 1), np.int64)

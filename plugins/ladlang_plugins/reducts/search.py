@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.plugin import Answer, Context
+from ladlang.plugin import Answer, Context, Stopped
 from ladlang.values import Dataset
 from ladlang.values.arrays import unpack
 from ladlang_plugins.reducts.expansion import expanded
@@ -44,8 +44,8 @@ def _prepare(
     table = read_table(context, dataset, missing, conflicts)
     new_tally = partial(Tally, context, table, count_only=count_only)
     function = function_of(context, table, max_size, shortest, new_tally)
-    if shortest and function.shortest is not None:
-        max_size = function.shortest
+    if shortest and function.longest is not None:
+        max_size = function.longest
     elif shortest:
         reduct, is_proved = _shortest(context, function, len(table.names))
         if max_size is None or reduct.bit_count() <= max_size:
@@ -53,7 +53,7 @@ def _prepare(
             new_tally(function.core).add(from_numbers([reduct], len(table.names)))
         if not is_proved:
             context.note("a shorter reduct may exist")
-            context.check()
+            raise Stopped
     return function, max_size, new_tally(function.core)
 
 

@@ -1,5 +1,6 @@
 """The reducts found so far."""
 
+import weakref
 from collections import Counter, defaultdict
 from collections.abc import Mapping
 from functools import cached_property
@@ -18,7 +19,7 @@ class Tally:
 
     def __init__(self, context: Context, table: Table, core: int | None, count_only: bool) -> None:
         self.table, self.core, self.count_only = table, core, count_only
-        self._context = context
+        self._context: Context = weakref.proxy(context)  # A cycle would keep gigabytes until a collection.
         self._sizes = Counter[int]()
         self._pieces = defaultdict[int, list[Words]](list)
         self._bytes = 0
