@@ -111,7 +111,7 @@ RANDOM_TABLE = Query(
         "`classes` asks for random labels. With `depends_on`, the label is the sum of those columns modulo "
         "`classes`, or else modulo `values`."
     ),
-    example="reducts (random_table with rows = 200, columns = 12, values = 3, depends_on = 2) with max_size = 3",
+    example="reducts (random_table with rows = 20, columns = 6, values = 3, depends_on = 2)",
 )
 
 
