@@ -9,7 +9,7 @@ from typing import Any, Self
 from ladlang.control import Machine
 from ladlang.planner import Catalog, Checker, Plan
 from ladlang.planner.signatures import result_type
-from ladlang.plugin.types import Type, type_of
+from ladlang.plugin.types import ANY, Type, type_of
 from ladlang.runtime import Engine, Interpreter, Progress, files
 from ladlang.runtime.params import read_params
 from ladlang.syntax import parse, tree
@@ -45,12 +45,14 @@ class Session:
 
     def types(self) -> dict[str, Type]:
         """The type of each bound name."""
-        return {
-            name: result_type(self.catalog.query(value.query))
-            if isinstance(value, Result) and value.query in self.catalog.queries
-            else type_of(value)
-            for name, value in self.values.items()
-        }
+        return {name: self._type_of(value) for name, value in self.values.items()}
+
+    def _type_of(self, value: Any) -> Type:
+        if not isinstance(value, Result):
+            return type_of(value)
+        declared = [each for each in self.catalog.queries.values() if each.name == value.query]
+        fitting = [each for each in declared if [field.name for field in each.fields] == list(value.fields)]
+        return result_type(fitting[0]) if fitting else ANY
 
     def check(self, program: Program) -> Plan:
         """Check names, types and options, without opening any data."""

@@ -22,7 +22,7 @@ def overview(catalog: Catalog) -> Iterator[str]:
 
 def sections(catalog: Catalog, query: Query) -> list[Section]:
     """The tables that describe a query."""
-    algorithms = catalog.algorithms(query.name)
+    algorithms = catalog.algorithms(query.key)
     tables = [
         ("Arguments", [[each.name.upper(), each.type.name, each.help] for each in query.arguments]),
         ("Options", _options(query.options)),
@@ -45,7 +45,12 @@ def _options(options: Sequence[Option]) -> list[list[str]]:
 
 
 def describe(catalog: Catalog, name: str) -> Iterator[str]:
-    query = catalog.query(name)
+    for query in catalog.variants(name):
+        yield from [""] * bool(query.variant)
+        yield from _describe(catalog, query)
+
+
+def _describe(catalog: Catalog, query: Query) -> Iterator[str]:
     yield f"{usage(query)}: {query.summary}"
     if query.details:
         yield ""

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.values import Dataset, Listing, Result
+from ladlang.values import Dataset, Listing, Result, RuleSet
 from ladlang.values.display import brief
 from ladlang.values.explanation import Explanation
 from ladlang.values.text import printable
@@ -43,6 +43,9 @@ def _indented(lines: Iterable[str]) -> Iterator[str]:
 
 def _list_lines(listed: Listing, rows: int) -> Iterator[str]:
     yield listed.summary()
+    if isinstance(listed, RuleSet):  # Whole, since it is text to paste back into a program.
+        yield from str(listed).split("\n")
+        return
     rows = rows // 4 if isinstance(listed, Dataset) and len(listed) > rows else rows
     table = listed.take(slice(rows)).table()
     shown = list(table.by_name.values())[:SHOWN_COLUMNS]

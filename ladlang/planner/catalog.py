@@ -13,7 +13,7 @@ import pluggy
 
 from ladlang.plugin import Algorithm, Argument, Format, Option, Query, hooks
 from ladlang.plugin.extensions import Extension, Extensions
-from ladlang.plugin.types import ANY, TEXT
+from ladlang.plugin.types import ANY, TEXT, Type
 from ladlang.values import LadError, suggest
 
 _log = logging.getLogger("ladlang")
@@ -76,8 +76,8 @@ class Catalog:
             self._complain(report, f"failed to load: {type(error).__name__}: {error}")
             return
         for query in queries:
-            if self._claim(report, "query", query.name):
-                self.queries[query.name] = query
+            if self._claim(report, "query", query.key):
+                self.queries[query.key] = query
         for algorithm in algorithms:
             if self._claim(report, "algorithm", f"{algorithm.query} using {algorithm.name}"):
                 self._algorithms.setdefault(algorithm.query, {})[algorithm.name] = algorithm
@@ -119,9 +119,27 @@ class Catalog:
 
     def query(self, name: str) -> Query:
         if name not in self.queries:
-            hint = suggest(name, self.queries, "queries") or "`lad help` lists the queries"
+            hint = (
+                suggest(name, (each.name for each in self.queries.values()), "queries")
+                or "`lad help` lists the queries"
+            )
             raise LadError(f"there is no query `{name}`", hint)
         return self.queries[name]
+
+    def variants(self, name: str) -> list[Query]:
+        """The query with this name, and then its meanings for other types."""
+        return [
+            self.query(name),
+            *(each for each in self.queries.values() if each.variant and each.name == name),
+        ]
+
+    def variants_for(self, name: str, first_argument: Type) -> list[Query]:
+        """Those that may take this first argument, or else just the query."""
+        variants = self.variants(name)
+        taking = [
+            each for each in variants if each.arguments and each.arguments[0].type.may_take(first_argument)
+        ]
+        return taking or variants[:1]
 
     def algorithms(self, query: str) -> list[Algorithm]:
         """A query's algorithms, best first."""
@@ -131,7 +149,9 @@ class Catalog:
     def algorithm(self, query: str, name: str) -> Algorithm:
         known = self._algorithms.get(query, {})
         if name not in known:
-            raise LadError(f"`{query}` has no algorithm `{name}`", suggest(name, known, "algorithms"))
+            raise LadError(
+                f"`{self.query(query).name}` has no algorithm `{name}`", suggest(name, known, "algorithms")
+            )
         return known[name]
 
     def plugin_of(self, algorithm: Algorithm) -> str:

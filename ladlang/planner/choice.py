@@ -31,7 +31,7 @@ def choose(catalog: Catalog, request: Record, context: Context | None) -> Choice
     query = catalog.query(request.query)
     chosen: Algorithm | None = None
     passed_over: dict[str, str] = {}
-    for algorithm in catalog.algorithms(query.name):
+    for algorithm in catalog.algorithms(query.key):
         if request.using not in (None, algorithm.name):
             passed_over[algorithm.name] = f"the program asks for `{request.using}`"
         elif chosen is not None:

@@ -18,6 +18,7 @@ from ladlang.plugin import Format
 from ladlang.plugin.types import (
     ANY,
     BOOLEAN,
+    CLASS,
     DATASET,
     DURATION,
     LIST,
@@ -25,6 +26,7 @@ from ladlang.plugin.types import (
     NUMBER,
     PATTERNS,
     RESULT,
+    RULES,
     TEXT,
     Type,
     list_of,
@@ -51,6 +53,7 @@ class Typer:
     def __init__(self, catalog: Catalog, variables: Mapping[str, Type]) -> None:
         self.catalog = catalog
         self.variables = variables
+        self._known: dict[Node, Type] = {}
 
     def expect(self, node: Node, wanted: Type) -> None:
         with located(node.span):
@@ -65,6 +68,11 @@ class Typer:
                 wanted.convert(value)
 
     def infer(self, node: Node) -> Type:
+        if node not in self._known:
+            self._known[node] = self._type_of(node)
+        return self._known[node]
+
+    def _type_of(self, node: Node) -> Type:
         with located(node.span):
             match node:
                 case tree.Literal():
@@ -90,16 +98,32 @@ class Typer:
                     return BOOLEAN
                 case tree.Where():
                     return self._where(node)
+                case tree.Rules():
+                    return self._rules(node)
                 case tree.Call():
                     return self._call(node)
             raise LadError("a column can be named only in a condition")
 
     def _where(self, where: tree.Where) -> Type:
         subject = self.infer(where.subject)
-        if not (DATASET | PATTERNS | LISTING | RESULT).may_take(subject):
+        if not (DATASET | PATTERNS | RULES | LISTING | RESULT).may_take(subject):
             raise LadError(f"`where` cannot filter {subject.name}", NEEDS_PARENTHESES)
         self._condition(where.condition)
         return DATASET if np.ndarray in subject.classes else subject
+
+    def _rules(self, rules: tree.Rules) -> Type:
+        for rule in rules.rules:
+            self._condition(rule.condition)
+            self.expect(rule.decision, CLASS)
+            if (rule.weight is None) != (rules.rules[0].weight is None):
+                raise LadError(
+                    "some rules carry a weight, and some do not", "give one to all or to none", rule.span
+                )
+            if rule.weight is not None:
+                self.expect(rule.weight, NUMBER)
+        if rules.otherwise is not None:
+            self.expect(rules.otherwise, CLASS)
+        return RULES
 
     def _condition(self, node: Node) -> None:
         """Check the parts that cannot be columns. Only the data can tell the rest."""
@@ -168,11 +192,17 @@ class Typer:
                 raise LadError("there is no query `print`", "a value on a line of its own is shown")
             query = self.catalog.query(call.query.text)
             check_arity(query, len(call.arguments))
+        if len(self.catalog.variants(query.name)) > 1:
+            query, *others = self.catalog.variants_for(query.name, self.infer(call.arguments[0]))
+            if others:  # Only the data can tell which is meant.
+                for part in (*call.arguments[1:], *(each.value for each in call.options)):
+                    self.infer(part)
+                return ANY
         for argument, declared in zip(call.arguments, query.arguments, strict=True):
             self.expect(argument, declared.type)
         if call.using:
             with located(call.using.span):
-                self.catalog.algorithm(query.name, call.using.text)
+                self.catalog.algorithm(query.key, call.using.text)
         given: set[str] = set()
         for setting in call.options:
             with located(setting.name.span):

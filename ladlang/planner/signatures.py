@@ -30,7 +30,7 @@ def check_arity(query: Query, given: int) -> None:
 
 def find_option(catalog: Catalog, query: Query, name: str, using: str | None) -> Option:
     """The option of the query, or of an algorithm that may run it."""
-    algorithms = catalog.algorithms(query.name)
+    algorithms = catalog.algorithms(query.key)
     theirs = [(each.name, option) for each in algorithms for option in each.options]
     for option in [*query.options, *(option for owner, option in theirs if using in (None, owner))]:
         if option.name == name:

@@ -55,6 +55,14 @@ class Query:
     enumerates: bool = False
     details: str = ""
     example: str = ""
+    blind: bool = False
+    """It only rearranges a dataset and learns nothing from the rows, so `validate` need not repeat it."""
+    variant: str = ""
+    """Gives an existing query a meaning for another type of first argument. Algorithms name the `key`."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.name}/{self.variant}" if self.variant else self.name
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.values import Condition, Dataset, Duration, LadError, Listing, PatternSet, Result, suggest
+from ladlang.values import (
+    Condition,
+    Dataset,
+    Duration,
+    LadError,
+    Listing,
+    PatternSet,
+    Result,
+    RuleSet,
+    suggest,
+)
 from ladlang.values.conditions import Member, loosely
 from ladlang.values.frames import Frame, as_dataset
 from ladlang.values.graphs import Graph
+from ladlang.values.origins import traced
 from ladlang.values.text import quote_name
+
+MOST_LISTED = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -121,13 +134,15 @@ def one_of(*choices: str) -> Type:
 
 def list_of(item: Type) -> Type:
     name = "a list" if item is ANY else f"a list, each {item.name}"
-    made = Type(
-        name,
-        (list, tuple),
-        item=item,
-        converts_from=(Listing,),
-        refine=lambda items: [item.convert(each) for each in items],
-    )
+
+    def refine(items: Any) -> Any:
+        if isinstance(items, Listing) and len(items) > MOST_LISTED:
+            raise LadError(f"expected {name}, but this is {items.summary()}")
+        converted = [item.convert(each) for each in items]
+        origin = getattr(items, "origin", None)
+        return converted if origin is None else traced(converted, origin)
+
+    made = Type(name, (list, tuple), item=item, converts_from=(Listing,), refine=refine)
     made.with_fields(Field("count", COUNT, "the number of items"), Field("first", item, "the first item"))
     return made
 
@@ -208,6 +223,24 @@ DATASET.with_fields(
 )
 
 
+CLASS = TEXT | NUMBER | BOOLEAN
+_RULE_LIST = listing_of(
+    "a rule set",
+    Field("class", CLASS, "what the rule decides"),
+    Field("condition", CONDITION, "where it applies"),
+    Field("weight", NUMBER, "its vote"),
+    Field("coverage", COUNT, "the training rows on which it fires"),
+    Field("precision", NUMBER, "the share of those that are of its class"),
+)
+RULES = Type("a rule set", (RuleSet,), dict(_RULE_LIST.fields))
+RULES.with_fields(
+    Field("size", COUNT, "the number of rules, without the `else` and base scores"),
+    Field("conditions", COUNT, "the number of tests, with each term of a sum counted"),
+    Field("columns", NAMES, "the columns that the rules read"),
+    Field("classes", list_of(CLASS), "the classes that they decide"),
+)
+
+
 def type_of(value: object) -> Type:
     for known in (
         BOOLEAN,
@@ -216,6 +249,7 @@ def type_of(value: object) -> Type:
         TEXT,
         PATTERNS,
         DATASET,
+        RULES,
         LIST,
         LISTING,
         MAPPING,

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from ladlang.plugin.types import BOOLEAN, LIST, NUMBER, TEXT, type_of
+from ladlang.plugin.types import BOOLEAN, CLASS, LIST, NUMBER, TEXT, type_of
 from ladlang.runtime.operators import compare, plain
 from ladlang.syntax import tree
 from ladlang.syntax.tree import Node
@@ -22,8 +22,6 @@ from ladlang.values.conditions import (
     all_of,
 )
 from ladlang.values.diagnostic import located
-
-CELL = NUMBER | TEXT | BOOLEAN
 
 
 @dataclass(frozen=True)
@@ -84,14 +82,14 @@ class ConditionReader:
                 )
             return _always(bool(compare(symbol, left, right)))
         if symbol in ("in", "not in"):
-            values = tuple(map(CELL.convert, LIST.convert(None if isinstance(right, Sum) else right)))
+            values = tuple(map(CLASS.convert, LIST.convert(None if isinstance(right, Sum) else right)))
             return Member(self._column(left, f"`{symbol}`"), values, negated=symbol == "not in")
         if not isinstance(left, Sum):
             symbol, left, right = MIRRORED[symbol], right, left
         if right is None:
             raise LadError("no cell is equal to null", "write `is missing` or `is not missing`")
         if left.column is not None and not isinstance(right, Sum):
-            return Compare(left.column, symbol, CELL.convert(right))
+            return Compare(left.column, symbol, CLASS.convert(right))
         difference = left.plus(_as_sum(right).times(-1))
         return CompareSum(difference.terms, symbol, 0 - difference.constant)
 

@@ -12,9 +12,11 @@ from ladlang.planner.choice import inputs_of
 from ladlang.planner.signatures import check_arity, find_option
 from ladlang.plugin import Answer, Query, WrongAnswer
 from ladlang.plugin.declarations import call
-from ladlang.plugin.types import BOOLEAN
+from ladlang.plugin.types import BOOLEAN, type_of
+from ladlang.runtime.operators import plain
 from ladlang.runtime.supervisor import Interrupted, Progress, Supervisor
 from ladlang.values import LadError, Record, Result
+from ladlang.values.origins import FIELD, part_of, traced
 
 _log = logging.getLogger("ladlang")
 
@@ -33,7 +35,8 @@ class Engine:
         self, name: str, arguments: Sequence[Any], options: Mapping[str, Any], using: str | None
     ) -> Record:
         """A call, checked against the query's declaration, with its values converted. A null option is unset."""
-        query = self.catalog.query(name)
+        query = self.query_for(name, arguments)
+        name = query.key
         check_arity(query, len(arguments))
         if using is not None:
             self.catalog.algorithm(name, using)
@@ -43,7 +46,13 @@ class Engine:
             tuple(each.type.convert(value) for each, value in zip(query.arguments, arguments, strict=True)),
             {key: declared[key].type.convert(value) for key, value in options.items() if value is not None},
             using,
+            query.blind,
         )
+
+    def query_for(self, name: str, arguments: Sequence[Any]) -> Query:
+        if not arguments or "/" in name:
+            return self.catalog.query(name)
+        return self.catalog.variants_for(name, type_of(plain(arguments[0])))[0]
 
     def context(self, seconds: float | None = None, parent: Context | None = None) -> Context:
         return parent.child(seconds) if parent else Context(self.machine, seconds, asker=self._ask)
@@ -83,6 +92,7 @@ class Engine:
         if query.returns is not None:
             for note in context.notes:
                 _log.warning(note)
+            answer = traced(answer, request)
         else:
             answer = _as_result(query, algorithm.name, request, answer, supervisor, partial)
         if supervisor.interrupted:
@@ -125,7 +135,7 @@ def _as_result(
 ) -> Result:
     status = "stopped" if partial else answer.status
     undecided = [each.name for each in query.fields if each.name == query.main and each.type is BOOLEAN]
-    fields = {each.name: answer[each.name] for each in query.fields}
+    fields = {each.name: part_of(request, FIELD, each.name, answer[each.name]) for each in query.fields}
     if status == "stopped":
         fields.update(dict.fromkeys(undecided))
     return Result(

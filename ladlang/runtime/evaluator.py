@@ -6,16 +6,18 @@ from pathlib import Path
 from typing import Any
 
 from ladlang.planner.signatures import OPERATOR_QUERIES
-from ladlang.plugin.types import DATASET, DURATION, NUMBER, type_of
+from ladlang.plugin.types import CLASS, DATASET, DURATION, NUMBER, type_of
 from ladlang.runtime import files
 from ladlang.runtime.conditions import ConditionReader, named_columns
 from ladlang.runtime.engine import Engine
-from ladlang.runtime.filtering import filterable_columns, filtered
 from ladlang.runtime.operators import arithmetic, compare, connect, plain, truth
 from ladlang.syntax import tree
 from ladlang.syntax.tree import Node
-from ladlang.values import LadError, Record, Result, suggest
+from ladlang.values import LadError, Record, Result, Rule, RuleSet, suggest
 from ladlang.values.diagnostic import located
+from ladlang.values.filtering import filterable_columns, filtered
+from ladlang.values.origins import FIELD, ITEM, part_of
+from ladlang.values.rules import ALWAYS
 
 
 class Evaluator:
@@ -69,6 +71,8 @@ class Evaluator:
                 return plain(self.evaluate(node.operand)) is None
             case tree.Where():
                 return self._where(node)
+            case tree.Rules():
+                return self._rules(node)
             case tree.Call():
                 return self._call(node)
         raise AssertionError(f"the checker lets no {type(node).__name__} through")
@@ -81,6 +85,20 @@ class Evaluator:
         condition = ConditionReader(self.evaluate, self.values, columns).condition(where.condition)
         with located(where.condition.span):
             return filtered(subject, condition)
+
+    def _rules(self, written: tree.Rules) -> RuleSet:
+        reader = ConditionReader(self.evaluate, self.values)
+        rules = [
+            Rule(
+                reader.condition(each.condition),
+                CLASS.convert(self.evaluate(each.decision)),
+                NUMBER.convert(self.evaluate(each.weight)) if each.weight else None,
+            )
+            for each in written.rules
+        ]
+        if written.otherwise is None:
+            return RuleSet(tuple(rules))
+        return RuleSet((*rules, Rule(ALWAYS, CLASS.convert(self.evaluate(written.otherwise)))), has_else=True)
 
     def _operate(self, symbol: str, operands: Sequence[Any]) -> Any:
         if symbol not in OPERATOR_QUERIES or (symbol == "*" and type_of(plain(operands[0])) is NUMBER):
@@ -111,8 +129,8 @@ class Evaluator:
         if name == "first":
             if not len(subject):
                 raise LadError("this is empty, so it has no first item")
-            return subject[0]
-        return getattr(subject, name)
+            return part_of(subject, ITEM, 0, subject[0])
+        return part_of(subject, FIELD, name, getattr(subject, name))
 
     def _call(self, call: tree.Call) -> Any:
         before, self.partial = self.partial, False
@@ -124,11 +142,11 @@ class Evaluator:
         return self.engine.answer(request, within, partial=partial)
 
     def request(self, call: tree.Call) -> Record:
-        declared = self.engine.catalog.query(call.query.text).arguments
-        arguments = []
-        for node, argument in zip(call.arguments, declared, strict=True):
+        arguments = list(map(self.evaluate, call.arguments))
+        query = self.engine.query_for(call.query.text, arguments)
+        for at, (node, declared) in enumerate(zip(call.arguments, query.arguments, strict=True)):
             with located(node.span):
-                arguments.append(argument.type.convert(self.evaluate(node)))
+                arguments[at] = declared.type.convert(arguments[at])
         options = {each.name.text: self.evaluate(each.value) for each in call.options}
         return self.engine.request(
             call.query.text, arguments, options, call.using.text if call.using else None

@@ -5,8 +5,10 @@ from ladlang.values.conditions import Condition
 from ladlang.values.dataset import Dataset
 from ladlang.values.diagnostic import AssertionFailed, Diagnostic, LadError, Source, Span, suggest
 from ladlang.values.listing import Listing
+from ladlang.values.origins import Record
 from ladlang.values.patterns import PatternSet, aligned
-from ladlang.values.result import Duration, Record, Result, Status
+from ladlang.values.result import Duration, Result, Status
+from ladlang.values.rules import Rule, RuleSet
 
 __all__ = [
     "AssertionFailed",
@@ -20,6 +22,8 @@ __all__ = [
     "PatternSet",
     "Record",
     "Result",
+    "Rule",
+    "RuleSet",
     "Source",
     "Span",
     "Status",

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.values.arrays import Rows
+from ladlang.values.arrays import Floats, Ints, Rows
 from ladlang.values.columns import Column
 from ladlang.values.diagnostic import LadError, suggest
 from ladlang.values.listing import Listing
@@ -21,6 +21,10 @@ class Dataset(Listing):
     rows: int
     label: str | None = None
     id: str | None = None
+    weights: Floats | None = None
+    """How much each row counts in learning, where they differ."""
+    taken_from: Ints | None = None
+    """Each row's number in the table that was loaded, once rows have been taken."""
 
     @staticmethod
     def of(columns: Iterable[Column], label: str | None = None, id: str | None = None) -> "Dataset":
@@ -57,10 +61,15 @@ class Dataset(Listing):
     def take(self, rows: Rows) -> "Dataset":
         if not isinstance(rows, slice) and rows.dtype == np.bool_:
             rows = np.flatnonzero(rows)
-        count = len(range(self.rows)[rows] if isinstance(rows, slice) else rows)
-        return replace(
-            self, by_name={name: each.take(rows) for name, each in self.by_name.items()}, rows=count
-        )
+        numbers = self.row_numbers(rows)
+        by_name = {name: each.take(rows) for name, each in self.by_name.items()}
+        weights = None if self.weights is None else self.weights[rows]
+        return replace(self, by_name=by_name, rows=len(numbers), weights=weights, taken_from=numbers)
+
+    def row_numbers(self, rows: Rows = slice(None)) -> Ints:
+        if self.taken_from is not None:
+            return np.asarray(self.taken_from[rows])
+        return np.arange(*rows.indices(self.rows)) if isinstance(rows, slice) else np.asarray(rows, np.int64)
 
     def with_columns(self, columns: Iterable[Column]) -> "Dataset":
         """With these columns in place of those of the same names, or else added."""
@@ -85,7 +94,9 @@ class Dataset(Listing):
             for name, each in self.by_name.items()
             if name not in drop
         }
-        return Dataset(kept, self.rows, label if label in kept else None, id if id in kept else None)
+        return replace(
+            self, by_name=kept, label=label if label in kept else None, id=id if id in kept else None
+        )
 
     def items(self) -> list[dict[str, Any]]:
         cells = zip(*(each.to_list() for each in self.by_name.values()), strict=True)

@@ -1,7 +1,7 @@
 """Values as short text, and as tables."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -71,8 +71,8 @@ def tables_of(value: Any) -> Iterator[Dataset]:
     return iter([table_of([each if isinstance(each, Mapping) else {"value": each} for each in rows])])
 
 
-def table_of(rows: list[Mapping[Any, Any]]) -> Dataset:
-    names = dict.fromkeys(name for row in rows for name in row) or {"value": None}
+def table_of(rows: Sequence[Mapping[Any, Any]], names: Sequence[Any] = ()) -> Dataset:
+    names = names or list(dict.fromkeys(name for row in rows for name in row)) or ["value"]
     return Dataset.of(_column(str(name), [row.get(name) for row in rows]) for name in names)
 
 

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
 from ladlang.values.arrays import Rows
+from ladlang.values.origins import ITEM, Traced, part_of
 from ladlang.values.text import plural
 
 if TYPE_CHECKING:
@@ -13,7 +14,7 @@ if TYPE_CHECKING:
 ITEMS_AT_ONCE = 1 << 13
 
 
-class Listing:
+class Listing(Traced):
     """A result's list. Showing, `where`, `.first`, JSON and every table format work on any subclass."""
 
     noun = "item"
@@ -55,7 +56,7 @@ class Listing:
         if isinstance(index, slice):
             return self.take(index)
         at = range(len(self))[index]
-        return self.take(slice(at, at + 1)).items()[0]
+        return part_of(self, ITEM, index, self.take(slice(at, at + 1)).items()[0])
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, Sequence) and not isinstance(other, str):

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from ladlang.values.origins import Record
+
 Status = Literal["exact", "heuristic", "stopped"]
 
 
@@ -12,16 +14,6 @@ class Duration(float):
 
     def __str__(self) -> str:
         return f"{self * 1000:g}ms" if 0 < self < 1 else f"{self:g}s"
-
-
-@dataclass(frozen=True)
-class Record:
-    """How a value was made: enough to ask the same again."""
-
-    query: str
-    arguments: tuple[Any, ...]
-    options: Mapping[str, Any]
-    using: str | None = None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -68,3 +60,10 @@ class Result:
     def as_dict(self) -> dict[str, Any]:
         common = {"query": self.query, "algorithm": self.algorithm, "status": self.status}
         return {**common, "seconds": self.seconds, **self.shown}
+
+    def to_pandas(self) -> Any:
+        """The result's list as a data frame, or else its fields as one row."""
+        from ladlang.values.display import list_of, table_of
+
+        listed = list_of(self)
+        return (table_of([self.as_dict()]) if listed is None else listed).to_pandas()

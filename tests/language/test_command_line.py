@@ -63,7 +63,7 @@ def test_check_opens_no_data(lad):
 
 
 def test_help_and_plugins(lad, session):
-    for name in session.catalog.queries:
+    for name in (each.name for each in session.catalog.queries.values()):
         assert name in lad("help")[1]
         assert lad("help", name)[1].startswith(name)
     assert "cover using ilp" in lad("plugins")[1]

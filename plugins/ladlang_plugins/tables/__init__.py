@@ -15,6 +15,7 @@ QUERIES = [
         ROLES,
         returns=DATASET,
         details="It takes the options that `load` takes, for a table that came from Python or from another query.",
+        blind=True,
         example=f'table {SAMPLE} with nominal = "all"',
     ),
     Query(
@@ -23,6 +24,7 @@ QUERIES = [
         [DATA, Argument("columns", NAMES | TEXT, "the names to keep, in order")],
         returns=DATASET,
         details="The label and the id are always kept.",
+        blind=True,
         example=f"let D = {SAMPLE}\nselect D, D.columns.first",
     ),
     Query(
@@ -32,6 +34,7 @@ QUERIES = [
         [Option("test", number(0), 0.3, "the share of rows to hold out, or from 1 up their number"), SEED],
         [Field("train", DATASET, "the other rows"), Field("test", DATASET, "the held-out rows")],
         details="With a label, each class is split in the same proportion. Rows keep their order.",
+        blind=True,
         example=f"split {SAMPLE} with test = 0.25",
     ),
     Query(

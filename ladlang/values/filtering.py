@@ -6,16 +6,24 @@ from typing import Any
 
 import numpy as np
 
-from ladlang.plugin.types import DATASET
-from ladlang.values import Condition, LadError, Listing, Result
+from ladlang.values.conditions import Condition
+from ladlang.values.diagnostic import LadError
 from ladlang.values.display import list_of
+from ladlang.values.frames import Frame, as_dataset
+from ladlang.values.listing import Listing
+from ladlang.values.origins import FIELD, WHERE, Record, part_of, traced
+from ladlang.values.result import Result
 
 ROWS_AT_ONCE = 1 << 20
 
 
 def _list_in(subject: Any) -> Listing:
+    if isinstance(subject, Listing):
+        return subject
+    if isinstance(subject, Frame | np.ndarray):
+        return as_dataset(subject)
     if not isinstance(subject, Result):
-        return subject if isinstance(subject, Listing) else DATASET.convert(subject)
+        raise LadError("`where` filters a dataset, a rule set or a result's list")
     if (listed := list_of(subject)) is None:
         raise LadError(
             f"this result of `{subject.query}` has no single list to filter", "pick one of its fields"
@@ -31,10 +39,12 @@ def filtered(subject: Any, condition: Condition) -> Any:
     listed, names = _list_in(subject), condition.columns()
     flags = [condition.holds(batch.filter_table(names)) for batch in listed.batches(ROWS_AT_ONCE)]
     kept = listed.take(np.flatnonzero(np.concatenate(flags)))
+    origin = Record(WHERE, (subject if isinstance(subject, Result) else listed, condition), blind=True)
     if not isinstance(subject, Result):
-        return kept
+        return traced(kept, origin)
     figures = kept.figures()
     fields = {
-        name: kept if each is listed else figures.get(name, each) for name, each in subject.fields.items()
+        name: part_of(origin, FIELD, name, kept) if each is listed else figures.get(name, each)
+        for name, each in subject.fields.items()
     }
-    return replace(subject, fields=fields, notes=(*subject.notes, f"filtered by {condition}"))
+    return replace(subject, fields=fields, notes=(*subject.notes, f"filtered by {condition}"), record=origin)

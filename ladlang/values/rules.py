@@ -1,0 +1,194 @@
+"""Rule sets, learned or written by hand."""
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ladlang.values.arrays import Flags, Floats, Ints, Rows
+from ladlang.values.columns import Value
+from ladlang.values.conditions import And, Condition, loosely
+from ladlang.values.dataset import Dataset
+from ladlang.values.display import table_of
+from ladlang.values.listing import Listing
+from ladlang.values.text import literal, plural
+
+ALWAYS = And(())
+WEIGHT_DIGITS = 12
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`coverage` counts the training rows on which it fires, and `shares` are their classes' probabilities."""
+
+    condition: Condition
+    decision: Value
+    weight: float | None = None
+    coverage: int | None = None
+    precision: float | None = None
+    shares: tuple[tuple[Value, float], ...] = ()
+
+
+class Decisions(NamedTuple):
+    """For each row: an index into `classes` (-1 if undecided), each class's probability, and what fired."""
+
+    chosen: Ints
+    probabilities: Floats
+    fired: Flags
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuleSet(Listing):
+    """The first rule that matches decides or, if the rules carry weights, the highest total does.
+
+    A class with no vote has the total 0, and a tie goes to the class that is named first. With `has_else`,
+    the last rule is the `else`, which fires where no other does.
+    """
+
+    rules: tuple[Rule, ...]
+    has_else: bool = False
+    label: str | None = None
+
+    def __len__(self) -> int:
+        return len(self.rules)
+
+    @property
+    def conditional(self) -> tuple[Rule, ...]:
+        """The rules without the `else`."""
+        return self.rules[: len(self.rules) - self.has_else]
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(rule.weight is not None for rule in self.rules)
+
+    @property
+    def size(self) -> int:
+        """The number of rules, without the `else` and base scores."""
+        return sum(rule.condition != ALWAYS for rule in self.rules)
+
+    @property
+    def conditions(self) -> int:
+        return sum(rule.condition.size() for rule in self.rules)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for rule in self.rules for name in rule.condition.columns()))
+
+    @cached_property
+    def classes(self) -> list[Value]:
+        """The classes that the rules decide, in order of first mention."""
+        return list({loosely(rule.decision): rule.decision for rule in self.rules}.values())
+
+    def class_indices(self) -> list[int]:
+        places = {loosely(each): at for at, each in enumerate(self.classes)}
+        return [places[loosely(rule.decision)] for rule in self.rules]
+
+    def votes(self) -> tuple[list[int], float]:
+        """The weights as whole multiples of a unit, and that. So 0.1 + 0.2 ties with 0.3, here and in exports."""
+        weights = [Decimal(repr(float(rule.weight or 0))).normalize() for rule in self.rules]
+        finest = min((int(each.as_tuple().exponent) for each in weights), default=0)
+        exponent = max(finest, max((each.adjusted() for each in weights if each), default=0) - WEIGHT_DIGITS)
+        return [round(each.scaleb(-exponent)) for each in weights], 10.0**exponent
+
+    def decide(self, dataset: Dataset) -> Decisions:
+        fired = np.zeros((len(self.rules), len(dataset)), np.bool_)
+        undecided, is_weighted = np.ones(len(dataset), np.bool_), self.is_weighted
+        chosen = np.full(len(dataset), -1)
+        scores = np.zeros((len(self.classes), len(dataset)))
+        votes, unit = self.votes()
+        for at, (rule, index) in enumerate(zip(self.rules, self.class_indices(), strict=True)):
+            matches = rule.condition.holds(dataset)
+            if is_weighted and at < len(self.conditional):
+                fired[at] = matches
+                scores[index] += votes[at] * matches
+            else:
+                fired[at] = matches & undecided
+                chosen[fired[at]] = index
+            undecided &= ~matches
+        if is_weighted:
+            chosen = np.where((chosen < 0) & ~undecided, scores.argmax(axis=0), chosen)
+            odds = np.exp((scores - scores.max(axis=0)) * unit)
+            return Decisions(chosen, (odds / odds.sum(axis=0)).T, fired.T)
+        first = np.vstack([fired, undecided]).argmax(axis=0)
+        return Decisions(chosen, self._shares()[first], fired.T)
+
+    def _shares(self) -> Floats:
+        """A row for each rule and one for no rule. NaN stands where no training rows tell."""
+        known = [{loosely(name): share for name, share in rule.shares} for rule in self.rules]
+        rows = [[each.get(loosely(name), np.nan) for name in self.classes] for each in (*known, {})]
+        return np.array(rows, np.float64)
+
+    def measured(self, dataset: Dataset) -> "RuleSet":
+        """With each rule's coverage, precision and class shares on labelled rows."""
+        label = dataset.classes("a rule's precision")
+        names = label.values or ()
+        places = {loosely(each): at for at, each in enumerate(names)}
+        rules = []
+        for rule, fired in zip(self.rules, self.decide(dataset).fired.T, strict=True):
+            rows = np.flatnonzero(fired & (label.cells >= 0))
+            counts = np.bincount(label.cells[rows], minlength=len(names))
+            right = int(counts[places[loosely(rule.decision)]]) if loosely(rule.decision) in places else 0
+            mass = (
+                counts
+                if dataset.weights is None
+                else np.bincount(label.cells[rows], dataset.weights[rows], len(names))
+            )
+            smoothed = (mass + 1 / max(1, len(names))) / (mass.sum() + 1)
+            shares = () if self.is_weighted else tuple(zip(names, smoothed.tolist(), strict=True))
+            precision = right / len(rows) if len(rows) else None
+            rules.append(replace(rule, coverage=len(rows), precision=precision, shares=shares))
+        return RuleSet(tuple(rules), self.has_else, dataset.label)
+
+    def take(self, rows: Rows) -> "RuleSet":
+        kept = np.arange(len(self))[rows].tolist()
+        has_else = self.has_else and kept[-1:] == [len(self) - 1]
+        return RuleSet(tuple(self.rules[at] for at in kept), has_else, self.label)
+
+    def items(self) -> list[dict[str, Any]]:
+        return [
+            {"class": rule.decision, "condition": rule.condition}
+            | ({"weight": rule.weight} if self.is_weighted else {})
+            | {"coverage": rule.coverage, "precision": rule.precision}
+            for rule in self.rules
+        ]
+
+    def table(self) -> Dataset:
+        return table_of(
+            self.items(), ["class", "condition", *["weight"] * self.is_weighted, "coverage", "precision"]
+        )
+
+    def filter_table(self, names: Any) -> Dataset:
+        rows = [
+            item | {"weight": rule.weight, "conditions": rule.condition.size()}
+            for item, rule in zip(self.items(), self.rules, strict=True)
+        ]
+        return table_of(rows, ["class", "condition", "weight", "coverage", "precision", "conditions"])
+
+    def figures(self) -> dict[str, Any]:
+        return {"size": self.size, "conditions": self.conditions}
+
+    def summary(self) -> str:
+        way = "the highest total of weights wins" if self.is_weighted else "the first that matches decides"
+        return f"{plural(self.size, 'rule')}, {plural(self.conditions, 'condition')}; {way}"
+
+    def lines(self) -> list[str]:
+        """A line of ladlang for each rule, with its figures as a comment."""
+        texts = [
+            f"if {rule.condition} then {literal(rule.decision)}"
+            + f" weight {literal(rule.weight)}" * (rule.weight is not None)
+            for rule in self.conditional
+        ]
+        texts += [f"else {literal(rule.decision)}" for rule in self.rules[len(texts) :]]
+        width = min(90, max(map(len, texts), default=0))
+        return [
+            text
+            if rule.coverage is None
+            else f"{text:{width}}  # {plural(rule.coverage, 'row')}"
+            + (f", {rule.precision:.1%} right" if rule.precision is not None else "")
+            for text, rule in zip(texts, self.rules, strict=True)
+        ]
+
+    def __str__(self) -> str:
+        return "\n".join(["{", *(f"    {line}" for line in self.lines() or ['if false then "none"']), "}"])
