@@ -1,0 +1,40 @@
+"""A table's distinct rows, in an order that depends only on what they hold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.values import Column, Dataset
+from ladlang.values.arrays import Floats, Ints
+
+
+def distinct_sample(
+    context: Context, dataset: Dataset, columns: Sequence[Column], most: int
+) -> tuple[Ints, Floats]:
+    """About `most` rows that differ in these columns, and the weight that each stands for.
+
+    The first column is the label. Rows without one, or of weight 0, are absent; rare classes are kept whole.
+    """
+    classes = columns[0].cells
+    weights = np.ones(len(dataset)) if dataset.weights is None else dataset.weights
+    rows = np.flatnonzero((classes >= 0) & (weights > 0))
+    if not len(rows):
+        return rows, weights[rows]
+    digests = np.zeros(len(dataset), np.uint64)
+    for column in columns[1:]:
+        context.check()
+        cells = column.cells + np.float64(0)  # Makes -0.0 and 0.0 the same.
+        cells[np.isnan(cells)] = np.nan
+        digests ^= cells.view(np.uint64)
+        for _ in range(2):
+            digests ^= digests >> np.uint64(32)
+            digests *= np.uint64(0x9E3779B97F4A7C15)
+    rows = rows[np.argsort(digests[rows])]
+    rows = rows[np.argsort(classes[rows], kind="stable")]
+    starts = np.flatnonzero(np.r_[True, (np.diff(digests[rows]) != 0) | (np.diff(classes[rows]) != 0)])
+    rows, weights = rows[starts], np.add.reduceat(weights[rows], starts)
+    _, firsts, sizes = np.unique(classes[rows], return_index=True, return_counts=True)
+    quotas = np.minimum(sizes, np.maximum(sizes * most // len(rows), max(1, most // (4 * len(sizes)))))
+    kept = np.arange(len(rows)) - np.repeat(firsts, sizes) < np.repeat(quotas, sizes)
+    return rows[kept], (weights * np.repeat(sizes / quotas, sizes))[kept]
