@@ -1,0 +1,158 @@
+"""The best closed patterns of tables, transactions and sequences, and the order among them."""
+
+from collections.abc import Iterable
+
+from ladlang.plugin import SEED, Algorithm, Argument, Field, Format, Option, Query, hookimpl
+from ladlang.plugin.declarations import ROLES
+from ladlang.plugin.extensions import Extension
+from ladlang.plugin.mining import Measure, PatternKind
+from ladlang.plugin.types import (
+    BOOLEAN,
+    CONDITION,
+    COUNT,
+    DATASET,
+    GRAPH,
+    LIST,
+    MAPPING,
+    NUMBER,
+    TEXT,
+    listing_of,
+    number,
+    one_of,
+)
+
+CLOSED_PATTERNS = listing_of(
+    "a list of closed patterns",
+    Field("pattern", CONDITION, "all that its rows have in common"),
+    Field("support", COUNT, "the number of its rows"),
+    Field("measure", NUMBER, "its measure; a lower bound where `upper` is greater"),
+    Field("upper", NUMBER, "an upper bound, in a list where some measure is not exact"),
+    Field("classes", MAPPING, "its rows in each class, where there is a label"),
+    Field("rows", LIST, "its rows' ids, or their numbers from 1, with `rows = true`"),
+)
+
+SOFIA = Query(
+    "sofia",
+    "The best closed patterns",
+    arguments=[Argument("dataset", DATASET, "a table, transactions or sequences")],
+    options=[
+        Option("limit", number(1, whole=True), None, "the most to list: 1000, unless `min_measure` is given"),
+        Option("min_measure", NUMBER, None, "list only the patterns that reach this"),
+        Option(
+            "measure",
+            TEXT,
+            "delta",
+            "delta, stability, log_stability, robustness, support, class_support, or a plugin's",
+        ),
+        Option("bins", number(2, whole=True) | BOOLEAN, 10, "cut columns of more numbers; false cuts none"),
+        Option("target", TEXT | NUMBER | BOOLEAN, None, "the class whose rows `class_support` counts"),
+        Option("alpha", number(0, 1), 0.9, "for `robustness`, the chance that a row is kept"),
+        Option("kind", TEXT, None, "the kind of pattern for every column that it suits, such as sequences"),
+        Option("rows", BOOLEAN, False, "list each pattern's rows"),
+    ],
+    fields=[
+        Field("count", COUNT, "the number of patterns"),
+        Field("threshold", NUMBER, "every pattern whose measure reaches this is listed"),
+        Field("patterns", CLOSED_PATTERNS, "the patterns, best first"),
+    ],
+    main="patterns",
+    enumerates=True,
+    check=f"{__name__}.checks:check_patterns",
+    fallback=f"{__name__}.listing:none_yet",
+    details=(
+        "A closed pattern says all that its rows have in common: items, values, and intervals of numbers. "
+        "Its delta is the fewest rows that it loses by saying any more. The default algorithm fills `limit` "
+        "with patterns from just below `threshold`, in a fixed order. The label and the id are never part "
+        "of a pattern."
+    ),
+    example="sofia (random_table with rows = 20, columns = 3) with limit = 5",
+)
+
+LATTICE = Query(
+    "lattice",
+    "The order among closed patterns, as a graph",
+    arguments=[
+        Argument("patterns", DATASET | CLOSED_PATTERNS, "what `sofia` found, or a dataset to give it")
+    ],
+    fields=[
+        Field("nodes", COUNT, "the number of patterns"),
+        Field("edges", COUNT, "the number of direct steps between them"),
+        Field("graph", GRAPH, "a NetworkX graph, which saves as DOT or GraphML"),
+    ],
+    main="graph",
+    check=f"{__name__}.checks:check_lattice",
+    details=(
+        "An edge leads from a pattern to a narrower one, unless a listed pattern lies between them. Nodes "
+        "are numbered from 0 in the list's order, and have `pattern`, `support` and `measure`."
+    ),
+    example="lattice (sofia (random_table with rows = 20, columns = 3) with limit = 5)",
+)
+
+
+@hookimpl
+def ladlang_queries() -> Iterable[Query]:
+    return SOFIA, LATTICE
+
+
+@hookimpl
+def ladlang_algorithms() -> Iterable[Algorithm]:
+    orders = one_of("decreasing", "increasing", "random")
+    return (
+        Algorithm(
+            "search",
+            "sofia",
+            f"{__name__}.passes:by_search",
+            "depth first through the patterns that reach a threshold, lowered until the list is full",
+            rank=1,
+        ),
+        Algorithm(
+            "projections",
+            "sofia",
+            f"{__name__}.projections:by_projections",
+            "Sofia: add one attribute at a time, and raise the threshold whenever the list overflows",
+            rank=2,
+            declines=f"{__name__}.projections:declines",
+            options=[Option("order", orders, "decreasing", "the order of the attributes, by support"), SEED],
+        ),
+        Algorithm("covers", "lattice", f"{__name__}.lattice:by_covers", "compare the intents", rank=1),
+    )
+
+
+@hookimpl
+def ladlang_formats() -> Iterable[Format]:
+    def table(name: str, summary: str, read: str, write: str) -> Format:
+        return Format(
+            name, [f".{name}"], summary, DATASET, f"{__name__}.{read}", DATASET, f"{__name__}.{write}", ROLES
+        )
+
+    def graph(name: str, endings: list[str], summary: str) -> Format:
+        return Format(name, endings, summary, saves=GRAPH, write=f"{__name__}.graph_files:write_{name}")
+
+    return (
+        table("cxt", "a formal context in Burmeister's format", "context_files:read", "context_files:write"),
+        table("dat", "a transaction on each line", "line_files:read_items", "line_files:write_items"),
+        table("seq", "a list of events on each line", "line_files:read_events", "line_files:write_events"),
+        graph("dot", [".dot", ".gv"], "a graph for Graphviz"),
+        graph("graphml", [".graphml"], "a graph for Gephi, yEd and NetworkX"),
+    )
+
+
+@hookimpl
+def ladlang_extensions() -> Iterable[Extension]:
+    def chance(name: str, summary: str, of: str, shown: str | None) -> Measure:
+        score, ceiling = f"{__name__}.stability:log_{of}", f"{__name__}.stability:{of}_ceiling"
+        return Measure(name, summary, "delta", score, ceiling, shown, monotonic=True)
+
+    share, kinds = f"{__name__}.stability:as_share", f"{__name__}.kinds"
+    return (
+        Measure("delta", "the fewest rows lost by saying any more", "delta", monotonic=True),
+        Measure("support", "the number of rows", "support", monotonic=True),
+        Measure("class_support", "the rows of the class `target`", "class_support", monotonic=True),
+        chance("stability", "the share of its rows' subsets that give the same pattern", "stability", share),
+        chance("log_stability", "-log2(1 - stability)", "stability", None),
+        chance("robustness", "the chance that it stays if each row does with `alpha`", "robustness", share),
+        PatternKind("items", "the items that are present", f"{kinds}:items", ["item"]),
+        PatternKind("values", "a column's one value", f"{kinds}:values", ["nominal", "bins"]),
+        PatternKind("intervals", "a range of numbers", f"{kinds}:intervals", ["number", "whole number"]),
+        PatternKind("sequences", "unbroken runs of events", f"{__name__}.sequences:runs", ["sequence"]),
+    )

@@ -1,0 +1,56 @@
+"""Checks of a sample of each answer, with none of the search's code."""
+
+import numpy as np
+
+from ladlang.plugin import Answer, WrongAnswer
+from ladlang.values import Dataset
+from ladlang.values.arrays import pack, unpack
+from ladlang_plugins.sofia.describing import described
+from ladlang_plugins.sofia.finds import Finds
+from ladlang_plugins.sofia.listing import ClosedPatterns
+from ladlang_plugins.sofia.scaling import sizes
+
+WORDS_CHECKED = 1 << 22
+EDGES_CHECKED = 100
+
+
+def check_patterns(answer: Answer, dataset: Dataset, limit: int | None) -> None:
+    patterns = answer["patterns"]
+    if answer["count"] != len(patterns) or (limit is not None and len(patterns) > limit):
+        raise WrongAnswer("the number of patterns is not its count, or is over the limit")
+    if not isinstance(patterns, ClosedPatterns):
+        for item in patterns.take(slice(32)):
+            if item["pattern"].holds(dataset).sum() != item["support"]:
+                raise WrongAnswer(f"`{item['pattern']}` does not have its support")
+        return
+    formal, ranking = patterns.origin.formal, patterns.origin.ranking
+    sample = _sample(
+        patterns, min(32, 3 + len(patterns) // 1000, 1 + WORDS_CHECKED // formal.attributes.size)
+    )
+    intents = unpack(sample.intents, len(formal.attributes))
+    for at, pattern in enumerate(described(formal, sample.intents)):
+        extent = pack(pattern.holds(dataset)[None])[0]
+        support = sizes(extent)
+        lost = support - sizes(formal.attributes & extent)
+        if support != sample.supports[at] or not np.array_equal(lost == 0, intents[at]):
+            raise WrongAnswer(f"`{pattern}` is not closed, or does not have its support")
+        count = lost[lost > 0].min(initial=support) if ranking.by_delta else sizes(extent & ranking.target)
+        if count != sample.counts[at]:
+            raise WrongAnswer(f"`{pattern}` does not have its measure")
+
+
+def _sample(patterns: ClosedPatterns, size: int) -> Finds:
+    """Evenly spaced, from the largest part."""
+    finds = max(patterns.parts, key=lambda each: each.size)
+    size = min(size, finds.size)
+    return finds.take(np.arange(size) * (finds.size - 1) // max(1, size - 1))
+
+
+def check_lattice(answer: Answer) -> None:
+    graph = answer["graph"]
+    for wider in range(0, len(graph), 1 + len(graph) // EDGES_CHECKED):
+        for narrower in graph[wider]:
+            if graph.nodes[wider]["support"] <= graph.nodes[narrower]["support"]:
+                raise WrongAnswer(f"the edge from {wider} to {narrower} loses no rows")
+            if any(graph.has_edge(wider, between) for between in graph.predecessors(narrower)):
+                raise WrongAnswer(f"a pattern lies between {wider} and {narrower}")

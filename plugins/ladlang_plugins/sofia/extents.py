@@ -1,0 +1,53 @@
+"""Sets of rows. Lists hold only intents, and extents are made again when they are needed."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import ONE, ZERO, lowest_bit, popcount
+from ladlang.toolkit.bitsets import copy
+from ladlang.values.arrays import Words
+
+WORDS_AT_ONCE = 1 << 17
+
+
+@helper
+def shared(left: Words, right: Words) -> int:
+    total = 0
+    for word in range(len(left)):
+        total += popcount(left[word] & right[word])
+    return total
+
+
+@helper
+def narrow(extent: Words, attribute: Words) -> None:
+    for word in range(len(extent)):
+        extent[word] &= attribute[word]
+
+
+@helper
+def derive(extent: Words, attributes: Words, intent: Words) -> None:
+    copy(extent, attributes[0])
+    for word in range(len(intent)):
+        members = intent[word]
+        while members != ZERO:
+            narrow(extent, attributes[64 * word + lowest_bit(members)])
+            members &= members - ONE
+
+
+@kernel
+def _derive_all(attributes: Words, intents: Words, extents: Words) -> None:
+    for at in range(len(intents)):
+        derive(extents[at], attributes, intents[at])
+
+
+def extents_of(attributes: Words, intents: Words) -> Iterator[tuple[slice, Words]]:
+    """The extents in batches, at least one, each with its place among the intents."""
+    words = attributes.shape[1]
+    step = max(1, WORDS_AT_ONCE // words)
+    for start in range(0, max(1, len(intents)), step):
+        batch = slice(start, start + step)
+        extents = np.empty((len(intents[batch]), words), np.uint64)
+        _derive_all(attributes, np.ascontiguousarray(intents[batch]), extents)
+        yield batch, extents

@@ -1,0 +1,47 @@
+"""Patterns in arrays."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.values.arrays import Floats, Indices, Rows, Words
+
+
+class Finds(NamedTuple):
+    intents: Words
+    supports: Indices
+    counts: Indices
+    """What bounds the measure: delta, the support, or the support in a class."""
+    scores: Floats
+    uppers: Floats
+    """Above the score where that is only a lower bound."""
+
+    @staticmethod
+    def none(width: int = 1) -> "Finds":
+        counts, scores = np.empty(0, np.int32), np.empty(0)
+        return Finds(np.empty((0, width), np.uint64), counts, counts, scores, scores)
+
+    @staticmethod
+    def joined(parts: Sequence["Finds"]) -> "Finds":
+        return Finds(*map(np.concatenate, zip(*parts, strict=True)))
+
+    @property
+    def size(self) -> int:
+        return len(self.scores)
+
+    @property
+    def bytes(self) -> int:
+        return sum(each.nbytes for each in self)
+
+    def take(self, rows: Rows) -> "Finds":
+        if isinstance(rows, slice):
+            return Finds(*(each[rows] for each in self))
+        indices = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
+        return Finds(*(each.take(indices, axis=0) for each in self))
+
+    def by_score(self) -> "Finds":
+        return self.take(np.argsort(-self.scores, kind="stable"))
+
+    def best_first(self) -> "Finds":
+        return self.take(np.lexsort((-self.supports, -self.scores)))

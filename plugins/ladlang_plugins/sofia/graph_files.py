@@ -1,0 +1,35 @@
+"""Graphs as DOT and GraphML."""
+
+from collections.abc import Mapping
+from typing import Any, BinaryIO
+
+from ladlang.values.text import printable
+
+
+def write_graphml(value: Any, stream: BinaryIO) -> None:
+    import networkx
+
+    networkx.write_graphml(value, stream)
+
+
+def write_dot(value: Any, stream: BinaryIO) -> None:
+    kind, arrow = ("digraph", "->") if value.is_directed() else ("graph", "--")
+    stream.write(f"{kind} {{\n  node [shape=box];\n".encode())
+    for node, fields in value.nodes(data=True):
+        stream.write(
+            f"  {_quoted(str(node))} [label={_label(fields) if fields else _quoted(str(node))}];\n".encode()
+        )
+    for source, target, fields in value.edges(data=True):
+        label = f" [label={_label(fields)}]" if fields else ""
+        stream.write(f"  {_quoted(str(source))} {arrow} {_quoted(str(target))}{label};\n".encode())
+    stream.write(b"}\n")
+
+
+def _label(fields: Mapping[str, Any]) -> str:
+    return _quoted(*(each if isinstance(each, str) else f"{name} {each}" for name, each in fields.items()))
+
+
+def _quoted(*lines: str) -> str:
+    """Graphviz reads both backslashes and HTML entities in a label."""
+    escapes = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+    return '"' + "\\n".join(printable(each).translate(escapes) for each in lines) + '"'

@@ -1,0 +1,90 @@
+"""The order among closed patterns: an edge to each narrower one with none between."""
+
+import networkx as nx
+import numpy as np
+
+from ladlang.control import helper, kernel, slices
+from ladlang.control.words import ONE, ZERO, lowest_bit
+from ladlang.plugin import Answer, Context, LadError, Stopped
+from ladlang.toolkit.bitsets import remove
+from ladlang.values import Dataset, Listing
+from ladlang.values.arrays import Ints, Words, pack, unpack
+from ladlang_plugins.sofia.extents import derive
+from ladlang_plugins.sofia.listing import ClosedPatterns
+from ladlang_plugins.sofia.scaling import CELLS_AT_ONCE
+
+MOST_NODES = 200_000
+
+
+def by_covers(context: Context, patterns: Listing) -> Answer:
+    if isinstance(patterns, Dataset):
+        result = context.ask("sofia", patterns)
+        if result.status == "stopped":
+            raise Stopped
+        context.notes += result.notes
+        context.note(
+            f"these are the patterns of `sofia` with its defaults: all from delta {result.threshold} up"
+        )
+        patterns = result.patterns
+    if not isinstance(patterns, ClosedPatterns):
+        raise LadError("`lattice` needs the patterns that `sofia` found, or a dataset")
+    if len(patterns) > MOST_NODES:
+        raise LadError(
+            f"a lattice holds at most {MOST_NODES:,} patterns", "lower `limit`, or filter with `where`"
+        )
+    graph: nx.DiGraph[int] = nx.DiGraph()
+    for batch in patterns.batches():
+        context.check()
+        rows = batch.filter_table(["pattern"]).items()
+        graph.add_nodes_from(enumerate(({"pattern": row["pattern"], **row} for row in rows), len(graph)))
+    if len(patterns):
+        widest_first = np.argsort(-patterns.finds.supports, kind="stable")
+        intents = patterns.finds.intents[widest_first]
+        holders = _transposed(intents, len(patterns.origin.formal.attributes))
+        edges, narrower, start = np.empty((2 * len(intents), 2), np.int64), np.empty_like(holders[0]), 0
+        for steps in slices(context):
+            start, found = _covers(holders, intents, start, min(len(intents), start + steps), narrower, edges)
+            graph.add_edges_from(widest_first[edges[:found]].tolist())
+            if start == len(intents):
+                break
+    return Answer(nodes=len(graph), edges=graph.number_of_edges(), graph=graph)
+
+
+def _transposed(intents: Words, attributes: int) -> Words:
+    """For each attribute, the patterns that have it."""
+    step = 64 * max(1, CELLS_AT_ONCE // 64 // attributes)
+    return np.hstack(
+        [pack(unpack(intents[at : at + step], attributes).T) for at in range(0, len(intents), step)]
+    )
+
+
+@kernel
+def _covers(
+    holders: Words, intents: Words, start: int, end: int, narrower: Words, edges: Ints
+) -> tuple[int, int]:
+    """The edges from some patterns. Gives the first pattern not done, and the number of edges."""
+    found = 0
+    while start < end and found + len(intents) <= len(edges):
+        derive(narrower, holders, intents[start])
+        remove(narrower, start)
+        first = found
+        for word in range(start >> 6, len(narrower)):
+            members = narrower[word]
+            while members != ZERO:
+                other, edge = 64 * word + lowest_bit(members), first
+                members &= members - ONE
+                while edge < found and not _is_subset(intents[edges[edge, 1]], intents[other]):
+                    edge += 1
+                if edge == found:
+                    edges[found, 0], edges[found, 1] = start, other
+                    found += 1
+        start += 1
+    return start, found
+
+
+@helper
+def _is_subset(part: Words, whole: Words) -> bool:
+    for word in range(len(part)):
+        if part[word] & ~whole[word]:
+            return False
+    return True

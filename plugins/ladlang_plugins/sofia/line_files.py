@@ -1,0 +1,130 @@
+"""Files with a transaction, or a list of events, on each line."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from ladlang.control import Context
+from ladlang.plugin.declarations import ROLES
+from ladlang.values import Column, Dataset, LadError
+from ladlang.values.arrays import Flags
+from ladlang.values.columns import coded
+from ladlang.values.text import decode, literal, plural
+from ladlang_plugins.sofia.kinds import presence
+from ladlang_plugins.sofia.scaling import MOST_ATTRIBUTES, fits
+from ladlang_plugins.sofia.sequences import Events
+
+MOST_CELLS = 2 * 10**9
+NOTHING = "-"
+"""A row with no items. A blank line could be either that or a slip, so it is skipped."""
+SEPARATORS = re.compile(r"[\s,;]+")
+QUOTED_OR_BARE = re.compile(r'"((?:[^"]|"")*)"|([^\s,;]+)')
+
+
+def read_items(context: Context, content: bytes, **options: Any) -> Dataset:
+    lines = _lines(context, content)
+    codes, names = coded(list(chain.from_iterable(lines)))
+    cells = len(names) * len(lines)
+    if len(names) > MOST_ATTRIBUTES or cells > MOST_CELLS or not fits(context, cells):
+        raise LadError(
+            f"{plural(len(lines), 'transaction')} of {plural(len(names), 'item')} are too many",
+            f"the limits are {MOST_ATTRIBUTES:,} items, and {MOST_CELLS:,} for transactions times items, "
+            "at a byte of memory each",
+        )
+    flags = np.zeros((len(names), len(lines)), np.bool_)
+    flags[codes, np.repeat(np.arange(len(lines)), list(map(len, lines)))] = True
+    order = sorted(range(len(names)), key=lambda at: (len(names[at]) * names[at].isdecimal(), names[at]))
+    columns = {names[at]: Column.of_flags(names[at], flags[at], is_item=True) for at in order}
+    return with_roles(Dataset(columns, len(lines)), options)
+
+
+def read_events(context: Context, content: bytes, **options: Any) -> Dataset:
+    lines = _lines(context, content)
+    if spaced := next((event for line in lines for event in line if len(event.split()) > 1), None):
+        raise LadError(f"the event {literal(spaced)} holds a space", "write it with `_`")
+    column = Column.of_values("events", [" ".join(each) or None for each in lines])
+    return with_roles(Dataset.of([Events(column.name, column.cells, column.values)]), options)
+
+
+def with_roles(dataset: Dataset, options: dict[str, Any]) -> Dataset:
+    return dataset.with_roles(**{each.name: options[each.name] for each in ROLES})
+
+
+def _lines(context: Context, content: bytes) -> list[list[str]]:
+    """The words of each line. Spaces, tabs, commas and semicolons separate them, except in double quotes."""
+    lines: list[list[str]] = []
+    blank = 0
+    text = decode(content).replace("\ufeff", "").rstrip("\x1a").strip()
+    if "\0" in text:
+        raise LadError("this is not a text file")
+    for line in map(str.strip, text.split("\n") if text else ()):
+        context.check()
+        if line == NOTHING:
+            lines.append([])
+        elif line.startswith(("# ", "% ")) or line in ("#", "%"):
+            continue
+        elif words := _words(line):
+            lines.append(words)
+        else:
+            blank += 1
+    if blank:
+        context.note(
+            f"skipped {plural(blank, 'blank line')}; a row with nothing in it is written `{NOTHING}`"
+        )
+    return lines
+
+
+def _words(line: str) -> list[str]:
+    if '"' in line:
+        return [
+            word
+            for quoted, bare in QUOTED_OR_BARE.findall(line)
+            if (word := quoted.replace('""', '"') or bare)
+        ]
+    return line.replace(",", " ").replace(";", " ").split()
+
+
+def _line(words: Sequence[str]) -> bytes:
+    def word(text: str) -> str:
+        if "\n" in text or "\r" in text:
+            raise LadError(f"{literal(text)} holds a line break, which this format cannot")
+        is_plain = not SEPARATORS.search(text) and '"' not in text and text not in (NOTHING, "#", "%")
+        return text if is_plain else '"' + text.replace('"', '""') + '"'
+
+    return f"{' '.join(map(word, words)) or NOTHING}\n".encode()
+
+
+def crosses(dataset: Dataset) -> Iterator[tuple[str, Flags]]:
+    """Each item with its rows. A column that is not yes or no gives an item `name=value` for each value."""
+    for name, column in dataset.by_name.items():
+        if name == dataset.id:
+            continue
+        if not column.missing.any() and (flags := presence(column)) is not None:
+            yield name, flags
+            continue
+        nominal = column.as_nominal()
+        if len(nominal.values or ()) * len(dataset) > MOST_CELLS // 10:
+            raise LadError(
+                f"`{name}` has too many values to make an item of each", "`discretize` cuts numbers"
+            )
+        for code, value in enumerate(nominal.values or ()):
+            yield f"{name}={value if isinstance(value, str) else literal(value)}", nominal.cells == code
+
+
+def write_items(value: Dataset, stream: BinaryIO) -> None:
+    lines: list[list[str]] = [[] for _ in range(len(value))]
+    for name, flags in crosses(value):
+        for row in np.flatnonzero(flags).tolist():
+            lines[row].append(name)
+    stream.writelines(map(_line, lines))
+
+
+def write_events(value: Dataset, stream: BinaryIO) -> None:
+    if len(value.columns) != 1:
+        raise LadError("a file of sequences holds one column", "`select` picks it")
+    stream.writelines(
+        _line([] if each is None else str(each).split()) for each in value.column(value.columns[0]).to_list()
+    )

@@ -1,0 +1,138 @@
+"""The list of closed patterns that a result holds."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin import Answer
+from ladlang.plugin.mining import Measure
+from ladlang.values import Column, Dataset, Listing
+from ladlang.values.arrays import Ints, Rows, Words, pack, unpack
+from ladlang.values.display import brief
+from ladlang.values.text import literal
+from ladlang_plugins.sofia.describing import described
+from ladlang_plugins.sofia.extents import extents_of
+from ladlang_plugins.sofia.finds import Finds
+from ladlang_plugins.sofia.ranking import Ranking
+from ladlang_plugins.sofia.scaling import FormalContext, packed_by, sizes
+
+MOST_CLASSES = 16
+
+
+@dataclass(frozen=True)
+class Origin:
+    """What the patterns of a list, and of every part of it, were found in."""
+
+    formal: FormalContext
+    ranking: Ranking
+    with_rows: bool = False
+    has_uppers: bool = False
+
+    @cached_property
+    def classes(self) -> dict[Any, Words] | None:
+        if self.formal.dataset.label is None:
+            return None
+        label = self.formal.dataset.classes("sofia")
+        names = label.values or ()
+        if len(names) > MOST_CLASSES:
+            return None
+        codes = np.arange(len(names), dtype=label.cells.dtype)
+        return dict(zip(names, packed_by(np.equal, label.cells, codes), strict=True))
+
+    @cached_property
+    def row_names(self) -> Any:
+        dataset = self.formal.dataset
+        if dataset.id is None:
+            return np.arange(1, len(dataset) + 1)
+        return np.array(dataset.column(dataset.id).to_list(), object)
+
+
+class ClosedPatterns(Listing):
+    """A stopped search leaves its finds in sorted parts, since merging millions would outlast the stop."""
+
+    noun = "pattern"
+
+    def __init__(self, origin: Origin, parts: Sequence[Finds]) -> None:
+        self.origin = origin
+        self.parts = parts
+
+    def __len__(self) -> int:
+        return sum(each.size for each in self.parts)
+
+    @property
+    def finds(self) -> Finds:
+        if len(self.parts) > 1:
+            self.parts = [Finds.joined(self.parts).by_score()]
+        return self.parts[0]
+
+    def take(self, rows: Rows) -> "ClosedPatterns":
+        source = self
+        if len(self.parts) > 1 and isinstance(rows, slice) and (head := range(len(self))[rows]).step == 1:
+            rows = slice(head.start, head.stop)
+            if not head.start:
+                source = ClosedPatterns(self.origin, [each.take(rows) for each in self.parts])
+        return ClosedPatterns(self.origin, [source.finds.take(rows)])
+
+    def items(self) -> list[dict[str, Any]]:
+        fields: dict[str, Any] = {"pattern": described(self.origin.formal, self.finds.intents)}
+        fields |= {name: cells.tolist() for name, cells in self._numbers().items()}
+        if classes := self.origin.classes:
+            fields["classes"] = [dict(zip(classes, each, strict=True)) for each in self._by_class().tolist()]
+        if self.origin.with_rows:
+            fields["rows"] = self._rows()
+        return [dict(zip(fields, each, strict=True)) for each in zip(*fields.values(), strict=True)]
+
+    def table(self) -> Dataset:
+        return self._table(None)
+
+    def filter_table(self, names: Collection[str]) -> Dataset:
+        # An empty slice is how `where` learns of the columns.
+        return self._table(names if len(self) else None)
+
+    def _table(self, names: Collection[str] | None) -> Dataset:
+        formal = self.origin.formal
+        columns = [Column(name, cells) for name, cells in self._numbers().items()]
+        by_class = [
+            f"{formal.dataset.label}_{each if isinstance(each, str) else literal(each)}"
+            for each in self.origin.classes or ()
+        ]
+        if by_class and (names is None or not set(by_class).isdisjoint(names)):
+            columns += map(Column, by_class, self._by_class().T)
+        if names is None or "pattern" in names:
+            columns.append(_texts("pattern", [each.text for each in described(formal, self.finds.intents)]))
+        if self.origin.with_rows and (names is None or "rows" in names):
+            columns.append(_texts("rows", [brief(each, None) for each in self._rows()]))
+        return Dataset.of(columns)
+
+    def _numbers(self) -> dict[str, Any]:
+        finds, ranking = self.finds, self.origin.ranking
+        measures = finds.counts if ranking.is_count else ranking.shown(finds.scores)
+        uppers = {"upper": ranking.shown(finds.uppers)} if self.origin.has_uppers else {}
+        return {"support": finds.supports, "measure": measures, **uppers}
+
+    def _by_class(self) -> Ints:
+        classes = list((self.origin.classes or {}).values())
+        counts = np.empty((len(self), len(classes)), np.int64)
+        for batch, extents in extents_of(self.origin.formal.attributes, self.finds.intents):
+            for at, members in enumerate(classes):
+                counts[batch, at] = sizes(extents & members)
+        return counts
+
+    def _rows(self) -> list[list[Any]]:
+        names = self.origin.row_names
+        batches = extents_of(self.origin.formal.attributes, self.finds.intents)
+        return [names[flags].tolist() for _, extents in batches for flags in unpack(extents, len(names))]
+
+
+def _texts(name: str, texts: list[str]) -> Column:
+    """No two patterns are alike, so there is no need to look for repeats."""
+    return Column(name, np.arange(len(texts), dtype=np.int32), tuple(texts))
+
+
+def none_yet(dataset: Dataset) -> Answer:
+    formal = FormalContext(dataset, [], pack(np.ones((1, len(dataset)), np.bool_)), np.zeros(1, np.int64))
+    ranking = Ranking.of(dataset, Measure("delta", ""), 0, None, None)
+    return Answer(count=0, patterns=ClosedPatterns(Origin(formal, ranking), [Finds.none()]))

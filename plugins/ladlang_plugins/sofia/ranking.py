@@ -1,0 +1,92 @@
+"""A measure, applied to one dataset."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin.declarations import call
+from ladlang.plugin.mining import Measure
+from ladlang.values import Dataset, LadError
+from ladlang.values.arrays import Flags, Floats, Indices, Words, pack
+from ladlang.values.conditions import Member
+from ladlang.values.display import brief
+from ladlang_plugins.sofia.extents import extents_of
+from ladlang_plugins.sofia.finds import Finds
+
+
+@dataclass(frozen=True)
+class Ranking:
+    measure: Measure
+    alpha: float
+    target: Words
+    """The rows that a support counts."""
+    ceilings: Floats
+    """The highest score at each count."""
+    least: float
+    """The lowest measure to list, as users see it."""
+
+    @staticmethod
+    def of(dataset: Dataset, measure: Measure, alpha: float, target: Any, least: float | None) -> "Ranking":
+        counts = np.arange(len(dataset) + 1.0)
+        ceilings = call(measure.ceiling, {"counts": counts, "alpha": alpha}) if measure.ceiling else counts
+        rows = pack(_target_rows(dataset, measure, target)[None])[0]
+        return Ranking(measure, alpha, rows, ceilings, -math.inf if least is None else least)
+
+    @property
+    def by_delta(self) -> bool:
+        return self.measure.bound == "delta"
+
+    @property
+    def is_count(self) -> bool:
+        return self.measure.score is None
+
+    @property
+    def lowest_bar(self) -> int:
+        return max(1, int(np.searchsorted(self.shown(self.ceilings), self.least)))
+
+    def bar(self, score: float, to_beat: bool) -> int:
+        """The least count at which a pattern can reach this score, or beat it."""
+        return max(1, int(self.ceilings.searchsorted(score, "right" if to_beat else "left")))
+
+    def shown(self, scores: Floats) -> Floats:
+        shown = self.measure.shown
+        return call(shown, {"scores": scores, "alpha": self.alpha}) if shown else scores
+
+    def scored(self, attributes: Words, intents: Words, supports: Indices, counts: Indices) -> Finds:
+        """The patterns with their scores, but for those that cannot reach the least measure."""
+        scores = counts.astype(np.float64)
+        if self.measure.score is None:
+            return Finds(intents, supports, counts, scores, scores)
+        uppers = scores.copy()
+        inputs = {"attributes": attributes, "target": self.target, "alpha": self.alpha}
+        for batch, extents in extents_of(attributes, intents):
+            given = call(self.measure.score, {**inputs, "extents": extents, "counts": counts[batch]})
+            scores[batch], uppers[batch] = given if isinstance(given, tuple) else (given, given)
+        if not (scores <= self.ceilings[counts]).all():
+            raise LadError(f"the measure `{self.measure.name}` gave a score above its own ceiling")
+        return Finds(intents, supports, counts, scores, uppers).take(self.shown(uppers) >= self.least)
+
+    def threshold(self, left_out: float | None) -> float:
+        """The least measure from which all is listed, given the best score that is not."""
+        if self.is_count:
+            return self.lowest_bar if left_out is None else int(left_out) + 1
+        if left_out is None:
+            return self.least if math.isfinite(self.least) else 0.0
+        return math.nextafter(self.shown(np.array([left_out]))[0], math.inf)
+
+
+def _target_rows(dataset: Dataset, measure: Measure, target: Any) -> Flags:
+    if measure.bound != "class_support":
+        if target is not None:
+            raise LadError(f"the measure `{measure.name}` has no `target`", 'add `measure = "class_support"`')
+        return np.ones(len(dataset), np.bool_)
+    classes = dataset.classes(measure.name)
+    hint = f"the classes are {brief(classes.values)}"
+    if target is None:
+        raise LadError(f"`{measure.name}` needs the class to count, as `target`", hint)
+    rows = Member(classes.name, (target,)).holds(dataset)
+    if not rows.any():
+        raise LadError(f"no row has the class {brief(target)}", hint)
+    return rows

@@ -1,0 +1,109 @@
+"""From a dataset to a formal context: yes-or-no attributes, each with the set of rows that have it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ladlang.control import Context
+from ladlang.plugin.declarations import call
+from ladlang.plugin.extensions import Extensions
+from ladlang.plugin.mining import PatternKind, Scale
+from ladlang.values import Dataset, LadError
+from ladlang.values.arrays import Flags, Ints, Words, pack, words_for
+from ladlang.values.display import brief
+
+MOST_ATTRIBUTES = 100_000
+CELLS_AT_ONCE = 1 << 24
+SURELY_FREE_BYTES = 1 << 24
+DEFAULT_BINS = 10
+
+
+@dataclass(frozen=True)
+class FormalContext:
+    """Attribute 0 is one that every row has, so that the search has a place to start."""
+
+    dataset: Dataset
+    scales: Sequence[Scale]
+    attributes: Words
+    origins: Ints
+    """Each attribute's place among those of all the scales in turn, counted from 1."""
+
+    @property
+    def starts(self) -> Ints:
+        """The origin of each scale's first attribute."""
+        return np.cumsum([1, *(len(each.extents) for each in self.scales)])
+
+    @property
+    def supports(self) -> Ints:
+        return sizes(self.attributes)
+
+    @property
+    def narrowing(self) -> Flags:
+        """By origin, whether an attribute implies the one before."""
+        flags = np.zeros(len(self.origins), np.bool_)
+        starts = zip(self.starts.tolist(), self.scales, strict=False)
+        flags[[start + each for start, scale in starts for each in scale.narrowing]] = True
+        return flags
+
+    def ordered_by(self, keys: NDArray[Any]) -> "FormalContext":
+        order = np.append(0, 1 + np.argsort(keys[1:], kind="stable"))
+        return replace(self, attributes=self.attributes[order], origins=self.origins[order])
+
+
+def scaled(
+    context: Context, dataset: Dataset, extensions: Extensions, kind: str | None, bins: int | bool
+) -> FormalContext:
+    known = reversed(extensions.of(PatternKind).values())
+    defaults = {served: each for each in known for served in each.default_for}
+    asked = extensions.find(PatternKind, kind) if kind is not None else None
+    inputs = {"context": context, "bins": DEFAULT_BINS if bins is True else bins or None}
+    scales: dict[str, Scale] = {}
+    total, suited = 0, False
+    for column in dataset.features:
+        context.check()
+        scale = asked and call(asked.scale, {**inputs, "column": column})
+        suited |= scale is not None
+        if scale is None:
+            scale = call(defaults.get(column.kind, defaults["nominal"]).scale, {**inputs, "column": column})
+        scales[column.name] = scale
+        total += len(scale.extents)
+        check_size(context, total, len(dataset))
+    if asked and not suited:
+        raise LadError(f"the kind `{kind}` ({asked.summary}) suits no column of this dataset")
+    if cut := [name for name, scale in scales.items() if scale.cut]:
+        context.note(f"cut at quantiles into at most {inputs['bins']} bins: {brief(cut, 5)}; see `bins`")
+    everyone = pack(np.ones((1, len(dataset)), np.bool_))
+    attributes = np.concatenate([everyone, *(each.extents for each in scales.values())])
+    return FormalContext(dataset, list(scales.values()), attributes, np.arange(len(attributes)))
+
+
+def check_size(context: Context, attributes: int, rows: int, column: str | None = None) -> None:
+    if attributes > MOST_ATTRIBUTES:
+        excess = f"more than {MOST_ATTRIBUTES:,} attributes (items, values and ends of intervals)"
+    elif not fits(context, attributes * rows // 4):
+        excess = f"{attributes:,} attributes or more, too many for the free memory"
+    else:
+        return
+    subject = "this dataset" if column is None else f"the column `{column}`"
+    raise LadError(f"{subject} gives {excess}", "use fewer `bins`, or load it with `id` or `drop`")
+
+
+def fits(context: Context, size: int) -> bool:
+    return size < SURELY_FREE_BYTES or size <= context.machine.memory
+
+
+def packed_by(compare: np.ufunc, cells: NDArray[Any], values: NDArray[Any]) -> Words:
+    """For each value, the rows whose cell compares so with it."""
+    extents = np.empty((len(values), words_for(len(cells))), np.uint64)
+    step = max(1, CELLS_AT_ONCE // max(1, len(cells)))
+    for start in range(0, len(values), step):
+        extents[start : start + step] = pack(compare(cells, values[start : start + step, None]))
+    return extents
+
+
+def sizes(sets: Words) -> Ints:
+    counts: Ints = np.bitwise_count(sets).sum(axis=-1, dtype=np.int64)
+    return counts

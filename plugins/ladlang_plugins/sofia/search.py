@@ -1,0 +1,101 @@
+"""One pass of the depth-first search, in slices that any worker can take."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ladlang.control.slices import Place
+from ladlang.values.arrays import Indices, Words, words_for
+from ladlang_plugins.sofia.closing import CURSOR, FLOOR, JOINED, Path, descend
+from ladlang_plugins.sofia.finds import Finds
+from ladlang_plugins.sofia.ranking import Ranking
+from ladlang_plugins.sofia.scaling import FormalContext
+
+MOST_WORK_A_STEP = 1 << 15
+MOST_WORDS_A_SLICE = 1 << 17
+SPARE_DEPTH = 16
+
+
+@dataclass(frozen=True)
+class Stack:
+    path: Path
+    depth: int
+    place: Place
+    """Orders the stacks as one worker would take them, which decides between patterns that tie."""
+
+    def copy(self, place: Place) -> "Stack":
+        """With room to go deeper."""
+        used = self.depth + 1
+        path = Path(*(np.empty((used + SPARE_DEPTH, each.shape[1]), each.dtype) for each in self.path))
+        for new, old in zip(path, self.path, strict=True):
+            new[:used] = old[:used]
+        return Stack(path, self.depth, place)
+
+
+@dataclass
+class Pass:
+    """Finds the patterns with `bar <= count < listed_from`, but for those that cannot beat the `cutoff`."""
+
+    attributes: Words
+    successors: Indices
+    ranking: Ranking
+    most_finds: int
+    bar: int
+    listed_from: int
+    cutoff: tuple[float, Place] = (-math.inf, ())
+    """The score and place of the worst pattern in a full list. It rises while the pass runs."""
+
+    def advance(self, stack: Stack, steps: int) -> tuple[tuple[Place, Finds], Stack | None]:
+        score, worst_place = self.cutoff
+        bar = max(self.bar, self.ranking.bar(score, to_beat=stack.place > worst_place))
+        width = stack.path.intents.shape[1]
+        room = max(1, min(self.most_finds, MOST_WORDS_A_SLICE // width))
+        if not self.ranking.is_count:
+            room = min(room, steps)
+        intents, figures = np.empty((room, width), np.uint64), np.empty((room, 2), np.int32)
+        found, depth = descend(
+            self.attributes,
+            self.successors,
+            self.ranking.target,
+            stack.path,
+            stack.depth,
+            self.ranking.by_delta,
+            bar,
+            self.listed_from,
+            steps * min(MOST_WORK_A_STEP, 4 * self.attributes.size),
+            intents,
+            figures,
+        )
+        finds = self.ranking.scored(self.attributes, intents[:found], figures[:found, 0], figures[:found, 1])
+        rest = Stack(stack.path, int(depth), (*stack.place[:-1], stack.place[-1] + 1))
+        if depth + 1 == len(stack.path.frames):
+            rest = rest.copy(rest.place)
+        return (stack.place, finds.by_score()), rest if depth >= 0 else None
+
+    def split(self, stack: Stack) -> Sequence[Stack]:
+        """Hand over the later half of the children at the shallowest depth that has any to spare."""
+        for depth, (_, cursor, floor) in enumerate(stack.path.frames[: stack.depth + 1].tolist()):
+            if cursor - floor > (depth == stack.depth):
+                later = Stack(stack.path, depth, ()).copy((*stack.place, 1, 0))
+                middle = (cursor + floor + 1) // 2
+                later.path.frames[depth, CURSOR] = stack.path.frames[depth, FLOOR] = middle
+                return Stack(stack.path, stack.depth, (*stack.place, 0, 0)), later
+        return [stack]
+
+
+def in_search_order(formal: FormalContext) -> tuple[FormalContext, Indices, Stack]:
+    """Rare attributes first, with chains kept whole. Also each one's successor in its chain, and the first stack."""
+    narrowing, numbers = formal.narrowing, np.arange(len(formal.origins))
+    formal = formal.ordered_by(formal.supports[np.maximum.accumulate(numbers * ~narrowing)])
+    narrowing = narrowing[formal.origins]
+    successors = np.where(np.append(narrowing[1:], False), numbers + 1, JOINED).astype(np.int32)
+    outside = np.flatnonzero(~narrowing).astype(np.int32)[None]
+    intents = np.zeros((1, words_for(len(numbers))), np.uint64)
+    intents[0, 0] = 1
+    # Its one child is attribute 0, whose closure is the widest pattern.
+    frames = np.array([[outside.size, 1, 0]], np.int64)
+    inside = formal.supports[outside].astype(np.int32)
+    root = Path(formal.attributes[:1], intents, frames, outside, inside, np.zeros_like(outside))
+    return formal, successors, Stack(root, 0, ())

@@ -1,0 +1,121 @@
+"""Stability and robustness: the chance that a pattern is still closed when rows are dropped at random.
+
+It is lost if, for some attribute outside it, all of its rows that lack the attribute are dropped. The
+chance of that is summed by inclusion and exclusion, down to terms too small to matter. A score is the
+chance's negative logarithm, since one minus the chance rounds to 1 as soon as delta passes 53.
+"""
+
+import math
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import popcount
+from ladlang.values import LadError
+from ladlang.values.arrays import Floats, Ints, Words
+from ladlang_plugins.sofia.scaling import sizes
+
+PRECISION = 1e-12
+CUTS = (1e-17, 1e-6, 1e-3, 1.0)
+"""Terms below such a share of the largest are left out. The finest cut that fits the work is used."""
+WORK = 1 << 21
+MOST_DEPTH = 64
+
+
+def log_stability(extents: Words, attributes: Words) -> tuple[Floats, Floats]:
+    return log_robustness(extents, attributes, 0.5)
+
+
+def log_robustness(extents: Words, attributes: Words, alpha: float) -> tuple[Floats, Floats]:
+    bounds = np.array([_bounds(extent, attributes, 1 - alpha) for extent in extents]).reshape(-1, 2)
+    return bounds[:, 0], bounds[:, 1]
+
+
+def stability_ceiling(counts: Floats) -> Floats:
+    return counts
+
+
+def robustness_ceiling(counts: Floats, alpha: float) -> Floats:
+    if not 0 < 1 - alpha < 1:
+        raise LadError(f"`alpha` must lie strictly between 0 and 1, but this is {alpha}")
+    return counts * -math.log2(1 - alpha)
+
+
+def as_share(scores: Floats) -> Floats:
+    """Rounded, so that an exact 0.75 reaches a `min_measure` of 0.75 after its trip through logarithms."""
+    return np.round(1 - np.exp2(-scores), 12)
+
+
+def _bounds(extent: Words, attributes: Words, drop: float) -> tuple[float, float]:
+    # The extent itself comes last: no pattern is closed on no rows.
+    used = np.flatnonzero(extent)
+    lacking = np.concatenate([extent[used] & ~attributes.take(used, axis=1), extent[None, used]])
+    counts = sizes(lacking)
+    order = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
+    delta = int(counts[order[0]])
+    # Chances are in units of the largest term, drop ** delta.
+    lacking = lacking[order[drop ** (counts[order] - delta) * len(order) >= CUTS[0]]]
+    unions, cursors = np.zeros((MOST_DEPTH, len(used)), np.uint64), np.zeros(MOST_DEPTH, np.int64)
+    least, most = 1.0, float((drop ** (counts[order] - delta)).sum())
+    if (largest := drop**delta) > 1e-9:
+        # Losses are positively correlated, so independent ones are the worst case (Harris's inequality).
+        most = -math.expm1(np.log1p(-(drop ** counts[order].astype(np.float64))).sum()) / largest
+    for cut in CUTS:
+        low, high = _chance_of_loss(lacking, delta, drop, cut, unions, cursors)
+        if high < math.inf:
+            least, most = max(least, low), min(most, high)
+            break
+    ceiling = delta * -math.log2(drop)
+    lower, upper = (min(ceiling, round(ceiling - math.log2(each), 13)) for each in (most, least))
+    return (upper if most - least <= PRECISION * most else lower), upper
+
+
+@kernel
+def _chance_of_loss(
+    lacking: Words, delta: int, drop: float, cut: float, unions: Words, cursors: Ints
+) -> tuple[float, float]:
+    """Bounds on the chance that one of the sets is dropped whole. The upper is infinite if work ran out."""
+    total, added, taken = 0.0, 0.0, 0.0
+    depth, work = 0, WORK
+    cursors[0] = len(lacking)
+    while depth >= 0:
+        if work < 0:
+            return 0.0, math.inf
+        if cursors[depth] == 0:
+            depth -= 1
+            continue
+        cursors[depth] -= 1
+        at, union = cursors[depth], unions[depth + 1]
+        term = drop ** (_unite(union, unions[depth], lacking[at]) - delta)
+        work -= len(union) + 8
+        if term < cut or depth + 2 == len(unions):
+            added += term * (depth % 2 == 0)
+            taken += term * (depth % 2 == 1)
+            continue
+        work -= 2 * at
+        # A union that holds an earlier set cancels against the terms below it.
+        if not _holds_any(union, lacking, at):
+            total += term if depth % 2 == 0 else -term
+            depth += 1
+            cursors[depth] = at
+    return total - taken, total + added
+
+
+@helper
+def _unite(union: Words, left: Words, right: Words) -> int:
+    size = 0
+    for word in range(len(union)):
+        union[word] = left[word] | right[word]
+        size += popcount(union[word])
+    return size
+
+
+@helper
+def _holds_any(union: Words, sets: Words, count: int) -> bool:
+    for at in range(count):
+        word = 0
+        while word < len(union) and not sets[at, word] & ~union[word]:
+            word += 1
+        if word == len(union):
+            return True
+    return False

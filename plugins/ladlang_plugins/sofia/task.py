@@ -1,0 +1,68 @@
+"""What both algorithms start from, and how they answer."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin import Answer, Context, Stopped
+from ladlang.plugin.mining import Measure
+from ladlang.values.text import plural
+from ladlang_plugins.sofia.finds import Finds
+from ladlang_plugins.sofia.listing import MOST_CLASSES, ClosedPatterns, Origin
+from ladlang_plugins.sofia.ranking import Ranking
+from ladlang_plugins.sofia.scaling import FormalContext, fits, scaled
+
+DEFAULT_LIMIT = 1000
+
+
+@dataclass
+class Task:
+    context: Context
+    formal: FormalContext
+    ranking: Ranking
+    limit: float
+    with_rows: bool
+
+    @staticmethod
+    def of(inputs: dict[str, Any]) -> "Task":
+        context, dataset, extensions = inputs["context"], inputs["dataset"], inputs["extensions"]
+        measure, least = extensions.find(Measure, inputs["measure"]), inputs["min_measure"]
+        ranking = Ranking.of(dataset, measure, inputs["alpha"], inputs["target"], least)
+        formal = scaled(context, dataset, extensions, inputs["kind"], inputs["bins"])
+        limit = inputs["limit"] or (DEFAULT_LIMIT if least is None else math.inf)
+        return Task(context, formal, ranking, limit, inputs["rows"])
+
+    def check_memory(self, size: int) -> None:
+        # Putting the patterns in order takes two more copies.
+        if not fits(self.context, 2 * size):
+            self.context.note("the patterns filled the memory; lower `limit` or raise `min_measure`")
+            raise Stopped
+
+    def so_far(self, parts: Sequence[Finds], threshold: float | None) -> Answer:
+        """Each part must be in order of score."""
+        patterns = ClosedPatterns(Origin(self.formal, self.ranking, self.with_rows), parts)
+        if len(patterns) > self.limit:
+            patterns = patterns.take(slice(int(self.limit)))
+        return Answer("stopped", count=len(patterns), threshold=threshold, patterns=patterns)
+
+    def answer(self, finds: Finds, left_out: float | None, doubt: float = -math.inf) -> Answer:
+        """`left_out` is the best score that is not listed, and `doubt` the most that an inexact one could be."""
+        ranking, note = self.ranking, self.context.note
+        inexact = int(np.count_nonzero(finds.uppers > finds.scores))
+        if inexact:
+            note(f"for {plural(inexact, 'pattern')}, `measure` is only a lower bound; see `upper`")
+        if ranking.measure.shown and (np.diff(ranking.shown(np.unique(finds.scores))) == 0).any():
+            note("some measures differ by less than a number can show, and are in their true order")
+        origin = Origin(self.formal, ranking, self.with_rows, has_uppers=bool(inexact))
+        if self.formal.dataset.label is not None and origin.classes is None:
+            note(f"there are more than {MOST_CLASSES} classes, so their rows are not counted")
+        is_unsure = left_out is not None and doubt > left_out
+        return Answer(
+            "heuristic" if is_unsure else "exact",
+            count=finds.size,
+            threshold=ranking.threshold(doubt if is_unsure else left_out),
+            patterns=ClosedPatterns(origin, [finds.best_first()]),
+        )
