@@ -1,0 +1,63 @@
+"""A first-match list from the patterns of a weighted model."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.plugin import Context
+from ladlang.values.arrays import Floats
+from ladlang_plugins.rules.logistic import Model
+
+
+class FirstMatch(NamedTuple):
+    """Indices of votes with the class that each decides. The last is a base score, which fires everywhere."""
+
+    steps: list[tuple[int, int]]
+    errors: float
+    cost: float
+
+
+def errors_of(model: Model) -> float:
+    right = model.mass[np.arange(len(model.mass)), model.chances.argmax(axis=1)]
+    return float(model.mass.sum() - right.sum())
+
+
+def first_match(context: Context, model: Model, price: float) -> FirstMatch:
+    """The purest patterns first, and then without those that save fewer than `price` errors a condition."""
+    costs = np.array([vote.cost for vote in model.votes])
+    order = _by_purity(context, model)
+    while True:
+        context.check()
+        fires = model.fires[:, order]
+        first = fires.argmax(axis=1)
+        caught = _totals(first, model.mass, len(order))
+        decisions = caught.argmax(axis=1)
+        fires[np.arange(len(first)), first] = False
+        second = np.where(first == len(order) - 1, first, fires.argmax(axis=1))
+        right, otherwise = (model.mass[np.arange(len(first)), decisions[each]] for each in (first, second))
+        margins = (np.bincount(first, right - otherwise, len(order)) / np.maximum(costs[order], 1e-9))[:-1]
+        if not len(margins) or margins.min() > price:
+            steps = list(zip(order, decisions.tolist(), strict=True))
+            return FirstMatch(steps, float(model.mass.sum() - right.sum()), float(costs[order].sum()))
+        del order[margins.argmin()]
+
+
+def _by_purity(context: Context, model: Model) -> list[int]:
+    left, order = np.ones(len(model.mass), np.bool_), []
+    counts = np.einsum("gv,gc->vc", model.fires, model.mass)
+    is_open = np.array([bool(vote.pattern) for vote in model.votes])
+    for _ in range(is_open.sum()):
+        context.check()
+        best = int(np.where(is_open, (counts.max(axis=1) + 1) / (counts.sum(axis=1) + 2), -1).argmax())
+        caught = left & model.fires[:, best]
+        counts -= np.einsum("gv,gc->vc", model.fires[caught], model.mass[caught])
+        left &= ~caught
+        is_open[best] = False
+        order.append(best)
+    return [*order, 0]
+
+
+def _totals(places: np.ndarray, mass: Floats, count: int) -> Floats:
+    totals = np.zeros((count, mass.shape[1]))
+    np.add.at(totals, places, mass)
+    return totals

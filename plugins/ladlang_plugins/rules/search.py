@@ -1,0 +1,284 @@
+"""Beam search for the pattern whose vote would lower the loss most, less its price.
+
+Each row has a `slope` and a `curve`: a vote of v on it gains `slope * v - curve * v * v / 2`. A histogram
+of the two over a pattern's rows prices every test that could extend it.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import FULL, ONE, ZERO, popcount
+from ladlang.toolkit.bitsets import bit
+from ladlang.values.arrays import Flags, Floats, Ints, Words
+from ladlang_plugins.rules.features import BINS, MISSING, OTHER, Codes
+from ladlang_plugins.rules.table import Pattern, Table, Test
+
+LONGEST = 6
+WIDTH = 6
+MOST_LISTED = 5
+VALUE_COST = 0.5
+"""What each further value in a list costs, in conditions."""
+WORTH, COST, SLOPE, LENGTH = range(4)
+
+Bins = tuple[Codes, Ints, Flags, Floats]
+Beam = tuple[Ints, Words, Floats]
+"""For each pattern: the features of its tests, their masks, and its WORTH, COST, SLOPE and LENGTH."""
+
+
+class Goal(NamedTuple):
+    """Votes lie between `lowest` and `highest`. The base score takes up what all rows, of curve `whole`, share."""
+
+    price: float
+    ridge: float
+    whole: float
+    lowest: float
+    highest: float
+
+
+class Found(NamedTuple):
+    pattern: Pattern
+    cost: float
+    worth: float
+
+
+class Searcher:
+    """Holds the arrays that searches of one table work in."""
+
+    def __init__(self, table: Table) -> None:
+        self._bins = table.codes, table.sizes, table.is_ordered, table.costs
+        self._rows = np.empty(len(table.labels) + 1, np.int64)
+        self._histogram = np.empty((len(table.features), BINS, 2))
+        self._parents, self._children, self._best = _beam(LONGEST + 1), _beam(WIDTH), _beam(1)
+
+    def best(self, slopes: Floats, curves: Floats, goal: Goal, seeds: Sequence[Pattern], levels: int) -> Found:
+        """The best of the seeds and of what up to `levels` more tests make of them. A tie goes to the first."""
+        features, masks, figures = self._parents
+        for at, seed in enumerate(seeds):
+            figures[at, LENGTH] = len(seed)
+            for place, test in enumerate(seed):
+                features[at, place], masks[at, place] = test
+        beams, room = (self._parents, self._children, self._best), (self._rows, self._histogram)
+        _search(self._bins, slopes, curves, goal[:], len(seeds), levels, beams, room)
+        features, masks, figures = self._best
+        worth, cost, _, length = figures[0].tolist()
+        return Found(tuple(map(Test, features[0, : int(length)].tolist(), masks[0].tolist())), cost, worth)
+
+
+def _beam(width: int) -> Beam:
+    return np.zeros((width, LONGEST), np.int64), np.zeros((width, LONGEST), np.uint64), np.zeros((width, 4))
+
+
+Aim = tuple[float, ...]
+
+
+@kernel
+def _search(
+    bins: Bins,
+    slopes: Floats,
+    curves: Floats,
+    goal: Aim,
+    count: int,
+    levels: int,
+    beams: tuple[Beam, Beam, Beam],
+    room: tuple[Ints, Floats],
+) -> None:
+    (parents, children, best), (rows, histogram) = beams, room
+    best[2][0, WORTH], best[2][0, LENGTH] = -np.inf, 0
+    for level in range(levels):
+        for child in range(len(children[2])):
+            children[2][child, WORTH] = -np.inf
+        for parent in range(count):
+            size = _rows_of(bins, parents, parent, rows)
+            slope, curve = _fill(bins, slopes, curves, rows, size, histogram)
+            parents[2][parent, SLOPE] = slope
+            parents[2][parent, WORTH] = _gain(slope, curve, goal) - goal[0] * parents[2][parent, COST]
+            _keep_better(best, parents, parent)
+            if parents[2][parent, LENGTH] < LONGEST:
+                _extend(bins, histogram, goal, parents, parent, children)
+        count = 0
+        for child in range(len(children[2])):
+            if children[2][child, WORTH] > -np.inf:
+                _copy(parents, count, children, child)
+                count += 1
+        improved = False
+        for parent in range(count):
+            improved |= _keep_better(best, parents, parent)
+        if level > 0 and not improved:
+            break
+
+
+@helper(inline=False)
+def _rows_of(bins: Bins, beam: Beam, at: int, rows: Ints) -> int:
+    """List a pattern's rows and count them. It also sets the pattern's cost."""
+    codes, sizes, is_ordered, costs = bins
+    size, cost = len(codes), 0.0
+    for row in range(size):
+        rows[row] = row
+    for place in range(int(beam[2][at, LENGTH])):
+        feature, mask, kept = beam[0][at, place], beam[1][at, place], 0
+        for index in range(size):
+            row = rows[index]
+            rows[kept] = row
+            kept += popcount(mask >> np.uint64(codes[row, feature]) & ONE)
+        size = kept
+        cost += costs[feature]
+        if not is_ordered[feature]:
+            listed = sizes[feature] - 1 - popcount(mask) if mask & bit(OTHER) else popcount(mask)
+            cost += VALUE_COST * max(0, listed - 1)
+    beam[2][at, COST] = cost
+    return size
+
+
+@helper(inline=False)
+def _fill(
+    bins: Bins, slopes: Floats, curves: Floats, rows: Ints, size: int, histogram: Floats
+) -> tuple[float, float]:
+    codes, sizes, _, _ = bins
+    for feature in range(len(sizes)):
+        for code in range(sizes[feature]):
+            histogram[feature, code, 0] = histogram[feature, code, 1] = 0.0
+    all_slope = all_curve = 0.0
+    for index in range(size):
+        row = np.uint64(rows[index])
+        slope, curve = slopes[row], curves[row]
+        all_slope += slope
+        all_curve += curve
+        for feature in range(len(sizes)):
+            code = codes[row, feature]
+            histogram[feature, code, 0] += slope
+            histogram[feature, code, 1] += curve
+    return all_slope, all_curve
+
+
+@helper
+def _gain(slope: float, curve: float, goal: Aim) -> float:
+    _, ridge, whole, lowest, highest = goal
+    curve = curve * (1.0 - curve * (1.0 / whole)) + ridge
+    vote = slope / curve
+    vote = lowest if vote < lowest else highest if vote > highest else vote
+    return vote * (slope - 0.5 * curve * vote)
+
+
+@helper(inline=False)
+def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int, children: Beam) -> None:
+    """Offer the best tests of each feature, one for each side, and those for missing cells."""
+    _, sizes, is_ordered, costs = bins
+    floor = -np.inf
+    for feature in range(len(sizes)):
+        sums, size = histogram[feature], sizes[feature]
+        known = FULL >> np.uint64(BINS - size) & ~ONE
+        slope = curve = 0.0
+        for code in range(1, size):
+            slope += sums[code, 0]
+            curve += sums[code, 1]
+        has_missing = sums[MISSING, 0] != 0.0
+        for kind in range(4 if has_missing else 2):
+            extra = 0.0
+            if kind == 2:
+                mask, own = ONE, sums[MISSING, 0]
+                gain = _gain(own, sums[MISSING, 1], goal)
+            elif kind == 3:
+                mask, own, gain = known, slope, _gain(slope, curve, goal)
+            elif is_ordered[feature]:
+                mask, own, gain = _best_cut(sums, size, known, slope, curve, goal, kind == 1)
+            else:
+                mask, own, gain, extra = _best_list(sums, size, known, slope, curve, goal, kind == 1)
+            worth = gain - goal[0] * (parents[2][parent, COST] + costs[feature] + extra)
+            if mask != ZERO and worth > floor and (kind < 2 or costs[feature] < SUM):
+                cost = parents[2][parent, COST] + costs[feature] + extra
+                floor = _offer(children, parents, parent, feature, mask, (worth, cost, own))
+
+
+SUM = 1.45
+
+
+@helper
+def _best_cut(
+    sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, upper: bool
+) -> tuple[np.uint64, float, float]:
+    """The mask, slope and gain of the best test for lying below a cut, or else above."""
+    first, best, best_slope = 0, 0.0, 0.0
+    slope, curve, sign = (all_slope, all_curve, -1.0) if upper else (0.0, 0.0, 1.0)
+    for code in range(1, size - 1):
+        slope += sign * sums[code, 0]
+        curve += sign * sums[code, 1]
+        gain = _gain(slope, curve, goal)
+        if gain > best:
+            first, best, best_slope = code, gain, slope
+    if first == 0:
+        return ZERO, 0.0, 0.0
+    # Where the pattern has no rows, the cut goes in the middle of the gap.
+    last = first
+    while last < size - 2 and sums[last + 1, 0] == 0.0:
+        last += 1
+    lower = bit((first + last) // 2 + 1) - ONE
+    return known & (~lower if upper else lower), best_slope, best
+
+
+@helper
+def _best_list(
+    sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, negated: bool
+) -> tuple[np.uint64, float, float, float]:
+    """The mask, slope, gain and further cost of a list of values, grown while a value pays for itself."""
+    listed, gain, count = ZERO, 0.0, 0
+    slope, curve, sign = (all_slope, all_curve, -1.0) if negated else (0.0, 0.0, 1.0)
+    while count < MOST_LISTED:
+        chosen, best = 0, gain + (goal[0] * VALUE_COST if count else 0.0)
+        for code in range(OTHER + 1, size):
+            if sums[code, 0] != 0.0 and not listed & bit(code):
+                more = _gain(slope + sign * sums[code, 0], curve + sign * sums[code, 1], goal)
+                if more > best:
+                    chosen, best = code, more
+        if chosen == 0:
+            break
+        listed, gain, count = listed | bit(chosen), best, count + 1
+        slope += sign * sums[chosen, 0]
+        curve += sign * sums[chosen, 1]
+    return known & ~listed if negated and count else listed, slope, gain, VALUE_COST * (count - 1)
+
+
+@helper(inline=False)
+def _offer(
+    children: Beam, parents: Beam, parent: int, feature: int, mask: np.uint64, scores: tuple[float, ...]
+) -> float:
+    """Put a parent with one more test in place of the worst child. Returns the worth that is needed to enter.
+
+    Equal slopes are taken to mean the same rows, of which the beam holds one description.
+    """
+    features, masks, figures = children
+    worth, cost, slope = scores
+    worst = 0
+    for child in range(len(figures)):
+        if figures[child, WORTH] < figures[worst, WORTH]:
+            worst = child
+    floor, close = figures[worst, WORTH], 1e-9 * abs(slope)
+    for child in range(len(figures)):
+        if figures[child, WORTH] > -np.inf and abs(figures[child, SLOPE] - slope) <= close:
+            worst = child
+    if worth > figures[worst, WORTH] + 1e-9 * abs(worth) and abs(parents[2][parent, SLOPE] - slope) > close:
+        _copy(children, worst, parents, parent)
+        length = int(figures[worst, LENGTH])
+        features[worst, length], masks[worst, length] = feature, mask
+        figures[worst, WORTH], figures[worst, COST] = worth, cost
+        figures[worst, SLOPE], figures[worst, LENGTH] = slope, length + 1
+    return float(floor)
+
+
+@helper(inline=False)
+def _keep_better(best: Beam, beam: Beam, at: int) -> bool:
+    worth = beam[2][at, WORTH]
+    if worth - 1e-9 * abs(worth) <= best[2][0, WORTH]:
+        return False
+    _copy(best, 0, beam, at)
+    return True
+
+
+@helper(inline=False)
+def _copy(target: Beam, to: int, source: Beam, at: int) -> None:
+    for place in range(LONGEST):
+        target[0][to, place], target[1][to, place] = source[0][at, place], source[1][at, place]
+    for figure in range(4):
+        target[2][to, figure] = source[2][at, figure]
