@@ -23,14 +23,14 @@ def check_patterns(answer: Answer, dataset: Dataset, limit: int | None) -> None:
             if item["pattern"].holds(dataset).sum() != item["support"]:
                 raise WrongAnswer(f"`{item['pattern']}` does not have its support")
         return
-    formal, ranking = patterns.origin.formal, patterns.origin.ranking
+    formal, ranking = patterns.setting.formal, patterns.setting.ranking
     sample = _sample(
         patterns, min(32, 3 + len(patterns) // 1000, 1 + WORDS_CHECKED // formal.attributes.size)
     )
     intents = unpack(sample.intents, len(formal.attributes))
     for at, pattern in enumerate(described(formal, sample.intents)):
         extent = pack(pattern.holds(dataset)[None])[0]
-        support = sizes(extent)
+        support = int(sizes(extent))
         lost = support - sizes(formal.attributes & extent)
         if support != sample.supports[at] or not np.array_equal(lost == 0, intents[at]):
             raise WrongAnswer(f"`{pattern}` is not closed, or does not have its support")

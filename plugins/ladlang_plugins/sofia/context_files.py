@@ -25,11 +25,9 @@ def read(content: bytes, **options: Any) -> Dataset:
         rows.append("".join(line.split()).upper())
         if len(rows[-1]) != attributes or rows[-1].strip("X."):
             raise LadError(f"line {number} should hold {plural(attributes, 'mark')}, each `X` or `.`")
-    flags = np.frombuffer("".join(rows).encode(), np.uint8).reshape(objects, attributes).T == ord("X")
+    marks = np.frombuffer("".join(rows).encode(), np.uint8).reshape(objects, attributes)
     *items, id_name = distinct_names([*names[objects:], "object"])
-    columns = [
-        Column.of_flags(name, each.copy(), is_item=True) for name, each in zip(items, flags, strict=True)
-    ]
+    columns = [Column.of_flags(name, marks[:, at] == ord("X"), is_item=True) for at, name in enumerate(items)]
     return with_roles(Dataset.of([Column.of_values(id_name, names[:objects]), *columns], id=id_name), options)
 
 

@@ -1,7 +1,7 @@
 """Patterns in arrays."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -35,10 +35,11 @@ class Finds(NamedTuple):
         return sum(each.nbytes for each in self)
 
     def take(self, rows: Rows) -> "Finds":
+        arrays: tuple[Any, ...] = self
         if isinstance(rows, slice):
-            return Finds(*(each[rows] for each in self))
+            return Finds(*(each[rows] for each in arrays))
         indices = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows
-        return Finds(*(each.take(indices, axis=0) for each in self))
+        return Finds(*(each.take(indices, axis=0) for each in arrays))
 
     def by_score(self) -> "Finds":
         return self.take(np.argsort(-self.scores, kind="stable"))

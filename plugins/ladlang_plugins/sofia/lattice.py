@@ -40,7 +40,7 @@ def by_covers(context: Context, patterns: Listing) -> Answer:
     if len(patterns):
         widest_first = np.argsort(-patterns.finds.supports, kind="stable")
         intents = patterns.finds.intents[widest_first]
-        holders = _transposed(intents, len(patterns.origin.formal.attributes))
+        holders = _transposed(intents, len(patterns.setting.formal.attributes))
         edges, narrower, start = np.empty((2 * len(intents), 2), np.int64), np.empty_like(holders[0]), 0
         for steps in slices(context):
             start, found = _covers(holders, intents, start, min(len(intents), start + steps), narrower, edges)

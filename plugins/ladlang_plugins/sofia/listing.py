@@ -23,7 +23,7 @@ MOST_CLASSES = 16
 
 
 @dataclass(frozen=True)
-class Origin:
+class Setting:
     """What the patterns of a list, and of every part of it, were found in."""
 
     formal: FormalContext
@@ -55,8 +55,8 @@ class ClosedPatterns(Listing):
 
     noun = "pattern"
 
-    def __init__(self, origin: Origin, parts: Sequence[Finds]) -> None:
-        self.origin = origin
+    def __init__(self, setting: Setting, parts: Sequence[Finds]) -> None:
+        self.setting = setting
         self.parts = parts
 
     def __len__(self) -> int:
@@ -73,15 +73,15 @@ class ClosedPatterns(Listing):
         if len(self.parts) > 1 and isinstance(rows, slice) and (head := range(len(self))[rows]).step == 1:
             rows = slice(head.start, head.stop)
             if not head.start:
-                source = ClosedPatterns(self.origin, [each.take(rows) for each in self.parts])
-        return ClosedPatterns(self.origin, [source.finds.take(rows)])
+                source = ClosedPatterns(self.setting, [each.take(rows) for each in self.parts])
+        return ClosedPatterns(self.setting, [source.finds.take(rows)])
 
     def items(self) -> list[dict[str, Any]]:
-        fields: dict[str, Any] = {"pattern": described(self.origin.formal, self.finds.intents)}
+        fields: dict[str, Any] = {"pattern": described(self.setting.formal, self.finds.intents)}
         fields |= {name: cells.tolist() for name, cells in self._numbers().items()}
-        if classes := self.origin.classes:
+        if classes := self.setting.classes:
             fields["classes"] = [dict(zip(classes, each, strict=True)) for each in self._by_class().tolist()]
-        if self.origin.with_rows:
+        if self.setting.with_rows:
             fields["rows"] = self._rows()
         return [dict(zip(fields, each, strict=True)) for each in zip(*fields.values(), strict=True)]
 
@@ -93,37 +93,37 @@ class ClosedPatterns(Listing):
         return self._table(names if len(self) else None)
 
     def _table(self, names: Collection[str] | None) -> Dataset:
-        formal = self.origin.formal
+        formal = self.setting.formal
         columns = [Column(name, cells) for name, cells in self._numbers().items()]
         by_class = [
             f"{formal.dataset.label}_{each if isinstance(each, str) else literal(each)}"
-            for each in self.origin.classes or ()
+            for each in self.setting.classes or ()
         ]
         if by_class and (names is None or not set(by_class).isdisjoint(names)):
             columns += map(Column, by_class, self._by_class().T)
         if names is None or "pattern" in names:
             columns.append(_texts("pattern", [each.text for each in described(formal, self.finds.intents)]))
-        if self.origin.with_rows and (names is None or "rows" in names):
+        if self.setting.with_rows and (names is None or "rows" in names):
             columns.append(_texts("rows", [brief(each, None) for each in self._rows()]))
         return Dataset.of(columns)
 
     def _numbers(self) -> dict[str, Any]:
-        finds, ranking = self.finds, self.origin.ranking
+        finds, ranking = self.finds, self.setting.ranking
         measures = finds.counts if ranking.is_count else ranking.shown(finds.scores)
-        uppers = {"upper": ranking.shown(finds.uppers)} if self.origin.has_uppers else {}
+        uppers = {"upper": ranking.shown(finds.uppers)} if self.setting.has_uppers else {}
         return {"support": finds.supports, "measure": measures, **uppers}
 
     def _by_class(self) -> Ints:
-        classes = list((self.origin.classes or {}).values())
+        classes = list((self.setting.classes or {}).values())
         counts = np.empty((len(self), len(classes)), np.int64)
-        for batch, extents in extents_of(self.origin.formal.attributes, self.finds.intents):
+        for batch, extents in extents_of(self.setting.formal.attributes, self.finds.intents):
             for at, members in enumerate(classes):
                 counts[batch, at] = sizes(extents & members)
         return counts
 
     def _rows(self) -> list[list[Any]]:
-        names = self.origin.row_names
-        batches = extents_of(self.origin.formal.attributes, self.finds.intents)
+        names = self.setting.row_names
+        batches = extents_of(self.setting.formal.attributes, self.finds.intents)
         return [names[flags].tolist() for _, extents in batches for flags in unpack(extents, len(names))]
 
 
@@ -135,4 +135,4 @@ def _texts(name: str, texts: list[str]) -> Column:
 def none_yet(dataset: Dataset) -> Answer:
     formal = FormalContext(dataset, [], pack(np.ones((1, len(dataset)), np.bool_)), np.zeros(1, np.int64))
     ranking = Ranking.of(dataset, Measure("delta", ""), 0, None, None)
-    return Answer(count=0, patterns=ClosedPatterns(Origin(formal, ranking), [Finds.none()]))
+    return Answer(count=0, patterns=ClosedPatterns(Setting(formal, ranking), [Finds.none()]))

@@ -68,13 +68,16 @@ class Ranking:
             raise LadError(f"the measure `{self.measure.name}` gave a score above its own ceiling")
         return Finds(intents, supports, counts, scores, uppers).take(self.shown(uppers) >= self.least)
 
-    def threshold(self, left_out: float | None) -> float:
+    def threshold(self, left_out: float | None, listed: Floats | None = None) -> float:
         """The least measure from which all is listed, given the best score that is not."""
         if self.is_count:
             return self.lowest_bar if left_out is None else int(left_out) + 1
         if left_out is None:
             return self.least if math.isfinite(self.least) else 0.0
-        return math.nextafter(self.shown(np.array([left_out]))[0], math.inf)
+        # The next number up would print just like the measure that is left out, so a listed one is better.
+        measures = self.shown(np.append(left_out, [] if listed is None else listed))
+        above = measures[measures > measures[0]]
+        return float(above.min()) if len(above) else math.nextafter(measures[0], math.inf)
 
 
 def _target_rows(dataset: Dataset, measure: Measure, target: Any) -> Flags:

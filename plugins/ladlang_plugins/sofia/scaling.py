@@ -64,7 +64,7 @@ def scaled(
     total, suited = 0, False
     for column in dataset.features:
         context.check()
-        scale = asked and call(asked.scale, {**inputs, "column": column})
+        scale = call(asked.scale, {**inputs, "column": column}) if asked else None
         suited |= scale is not None
         if scale is None:
             scale = call(defaults.get(column.kind, defaults["nominal"]).scale, {**inputs, "column": column})

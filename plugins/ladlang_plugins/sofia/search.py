@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -27,11 +28,13 @@ class Stack:
 
     def copy(self, place: Place) -> "Stack":
         """With room to go deeper."""
-        used = self.depth + 1
-        path = Path(*(np.empty((used + SPARE_DEPTH, each.shape[1]), each.dtype) for each in self.path))
-        for new, old in zip(path, self.path, strict=True):
-            new[:used] = old[:used]
-        return Stack(path, self.depth, place)
+
+        def roomy(old: Any) -> Any:
+            new = np.empty((self.depth + SPARE_DEPTH, old.shape[1]), old.dtype)
+            new[: self.depth + 1] = old[: self.depth + 1]
+            return new
+
+        return Stack(Path(*map(roomy, self.path)), self.depth, place)
 
 
 @dataclass

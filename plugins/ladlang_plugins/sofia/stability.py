@@ -61,7 +61,7 @@ def _bounds(extent: Words, attributes: Words, drop: float) -> tuple[float, float
         # Losses are positively correlated, so independent ones are the worst case (Harris's inequality).
         most = -math.expm1(np.log1p(-(drop ** counts[order].astype(np.float64))).sum()) / largest
     for cut in CUTS:
-        low, high = _chance_of_loss(lacking, delta, drop, cut, unions, cursors)
+        low, high = _chance_of_loss(lacking, delta, drop, cut, WORK, unions, cursors)
         if high < math.inf:
             least, most = max(least, low), min(most, high)
             break
@@ -72,11 +72,11 @@ def _bounds(extent: Words, attributes: Words, drop: float) -> tuple[float, float
 
 @kernel
 def _chance_of_loss(
-    lacking: Words, delta: int, drop: float, cut: float, unions: Words, cursors: Ints
+    lacking: Words, delta: int, drop: float, cut: float, work: int, unions: Words, cursors: Ints
 ) -> tuple[float, float]:
     """Bounds on the chance that one of the sets is dropped whole. The upper is infinite if work ran out."""
     total, added, taken = 0.0, 0.0, 0.0
-    depth, work = 0, WORK
+    depth = 0
     cursors[0] = len(lacking)
     while depth >= 0:
         if work < 0:

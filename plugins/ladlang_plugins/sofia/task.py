@@ -11,7 +11,7 @@ from ladlang.plugin import Answer, Context, Stopped
 from ladlang.plugin.mining import Measure
 from ladlang.values.text import plural
 from ladlang_plugins.sofia.finds import Finds
-from ladlang_plugins.sofia.listing import MOST_CLASSES, ClosedPatterns, Origin
+from ladlang_plugins.sofia.listing import MOST_CLASSES, ClosedPatterns, Setting
 from ladlang_plugins.sofia.ranking import Ranking
 from ladlang_plugins.sofia.scaling import FormalContext, fits, scaled
 
@@ -43,7 +43,7 @@ class Task:
 
     def so_far(self, parts: Sequence[Finds], threshold: float | None) -> Answer:
         """Each part must be in order of score."""
-        patterns = ClosedPatterns(Origin(self.formal, self.ranking, self.with_rows), parts)
+        patterns = ClosedPatterns(Setting(self.formal, self.ranking, self.with_rows), parts)
         if len(patterns) > self.limit:
             patterns = patterns.take(slice(int(self.limit)))
         return Answer("stopped", count=len(patterns), threshold=threshold, patterns=patterns)
@@ -56,13 +56,13 @@ class Task:
             note(f"for {plural(inexact, 'pattern')}, `measure` is only a lower bound; see `upper`")
         if ranking.measure.shown and (np.diff(ranking.shown(np.unique(finds.scores))) == 0).any():
             note("some measures differ by less than a number can show, and are in their true order")
-        origin = Origin(self.formal, ranking, self.with_rows, has_uppers=bool(inexact))
-        if self.formal.dataset.label is not None and origin.classes is None:
+        setting = Setting(self.formal, ranking, self.with_rows, has_uppers=bool(inexact))
+        if self.formal.dataset.label is not None and setting.classes is None:
             note(f"there are more than {MOST_CLASSES} classes, so their rows are not counted")
         is_unsure = left_out is not None and doubt > left_out
         return Answer(
             "heuristic" if is_unsure else "exact",
             count=finds.size,
-            threshold=ranking.threshold(doubt if is_unsure else left_out),
-            patterns=ClosedPatterns(origin, [finds.best_first()]),
+            threshold=ranking.threshold(doubt if is_unsure else left_out, finds.scores),
+            patterns=ClosedPatterns(setting, [finds.best_first()]),
         )
