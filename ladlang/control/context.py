@@ -2,10 +2,13 @@
 
 import math
 import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
 
 from ladlang.control.machine import Machine
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 class Stopped(Exception):
@@ -80,6 +83,10 @@ class Context:
         """Tell the user something about the result."""
         if text not in self.notes:
             self.notes.append(text)
+
+    def map(self, function: Callable[["Context", T], R], items: Sequence[T]) -> list[R]:
+        """Call `function(context, item)` for each item, side by side. On a cluster both must be picklable."""
+        return self.machine.spread(self, function, items)
 
     def ask(self, query: str, /, *arguments: object, using: str | None = None, **options: object) -> Any:
         """Run another query, planned and checked like any other, under this deadline."""

@@ -1,13 +1,17 @@
 """What a session lends to its queries: threads, solver workers and memory."""
 
 import os
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
     from ladlang.control.workers import Workers
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def usable_cores() -> int:
@@ -44,6 +48,17 @@ class Machine:
             if limit != psutil.RLIM_INFINITY:
                 free = min(free, limit - process.memory_info().vms)
         return int(free) // 3
+
+    def spread(self, context: Any, function: Callable[[Any, T], R], items: Sequence[T]) -> list[R]:
+        """Whole queries get threads of their own: on the executor's they would starve their own slices."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        shared = context.child()
+        with ThreadPoolExecutor(self.jobs) as threads:
+            try:
+                return list(threads.map(lambda item: function(shared.child(), item), items))
+            finally:
+                shared.cancel()
 
     def close(self) -> None:
         if "workers" in vars(self):

@@ -20,8 +20,8 @@ class Measure(Extension):
     bound: Literal["delta", "support", "class_support"] = "delta"
     score: Function | None = None
     """Gives a score for each of the `extents`, or a pair of arrays with lower and upper bounds. It may also
-    name their `counts`, the `attributes` and the `target` class. All sets are packed rows. Without it, the
-    score is the count."""
+    name their `counts`, the `attributes`, the `target` class, and the `cutoff` below which an upper bound is
+    enough. All sets are packed rows. Without it, the score is the count."""
     ceiling: Function | None = None
     """Gives the highest score possible at each of the `counts`, and never falls. Without it, the count."""
     shown: Function | None = None

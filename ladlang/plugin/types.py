@@ -17,7 +17,7 @@ from ladlang.values import (
     RuleSet,
     suggest,
 )
-from ladlang.values.conditions import Member, loosely
+from ladlang.values.conditions import Member
 from ladlang.values.frames import Frame, as_dataset
 from ladlang.values.graphs import Graph
 from ladlang.values.origins import traced
@@ -97,7 +97,10 @@ class Type:
                     return choice.refine(value) if choice.refine else value
         if isinstance(value, Result) and value.main:
             if value.value is None:
-                raise LadError(f"`{value.query}` was stopped before it had an answer")
+                why = (
+                    "was stopped before it had any" if value.status == "stopped" else "was not asked for any"
+                )
+                raise LadError(f"`{value.query}` {why} `{value.main}`")
             return self.convert(value.value)
         raise LadError(f"expected {self.name}, but this is {type_of(value).name}")
 
@@ -166,10 +169,9 @@ def _rows_as_strings(dataset: Dataset) -> PatternSet:
         raise LadError("this dataset holds several classes, so its rows are not one set of strings", hint)
     bits = np.zeros((len(dataset), len(dataset.features)), np.bool_)
     for at, column in enumerate(dataset.features):
-        values = column.as_nominal().values or ()
-        if column.missing.any() or not set(map(loosely, values)) <= {"0", "1", "false", "true"}:
+        if not Member(column.name, (0, 1)).holds(dataset).all():
             raise LadError(f"`{column.name}` holds more than 0 and 1, so the rows are not strings")
-        bits[:, at] = Member(column.name, (1, True)).holds(dataset)
+        bits[:, at] = Member(column.name, (1,)).holds(dataset)
     return replace(_as_patterns(bits), input_names=tuple(each.name for each in dataset.features))
 
 

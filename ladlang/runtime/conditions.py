@@ -71,7 +71,7 @@ class ConditionReader:
                     return all_of(map(self._comparison, node.operators, operands, operands[1:]))
             operand = self._operand(node)
             if isinstance(operand, Sum):
-                return Member(self._column(operand, "a condition without a comparison"), (True, 1))
+                return Compare(self._column(operand, "a condition without a comparison"), "==", True)
             return operand if isinstance(operand, Condition) else _always(BOOLEAN.convert(operand))
 
     def _comparison(self, symbol: str, left: Any, right: Any) -> Condition:

@@ -6,7 +6,21 @@ import numpy as np
 
 from ladlang.control import Context
 from ladlang.values import Column, Dataset
-from ladlang.values.arrays import Floats, Ints
+from ladlang.values.arrays import Floats, Ints, Words
+
+
+def row_digests(context: Context, rows: int, columns: Sequence[Column]) -> Words:
+    """A word for each row, equal where the rows are equal in these columns."""
+    digests = np.zeros(rows, np.uint64)
+    for column in columns:
+        context.check()
+        cells = column.cells + np.float64(0)  # Makes -0.0 and 0.0 the same.
+        cells[np.isnan(cells)] = np.nan
+        digests ^= cells.view(np.uint64)
+        for _ in range(2):
+            digests ^= digests >> np.uint64(32)
+            digests *= np.uint64(0x9E3779B97F4A7C15)
+    return digests
 
 
 def distinct_sample(
@@ -21,15 +35,7 @@ def distinct_sample(
     rows = np.flatnonzero((classes >= 0) & (weights > 0))
     if not len(rows):
         return rows, weights[rows]
-    digests = np.zeros(len(dataset), np.uint64)
-    for column in columns[1:]:
-        context.check()
-        cells = column.cells + np.float64(0)  # Makes -0.0 and 0.0 the same.
-        cells[np.isnan(cells)] = np.nan
-        digests ^= cells.view(np.uint64)
-        for _ in range(2):
-            digests ^= digests >> np.uint64(32)
-            digests *= np.uint64(0x9E3779B97F4A7C15)
+    digests = row_digests(context, len(dataset), columns[1:])
     rows = rows[np.argsort(digests[rows])]
     rows = rows[np.argsort(classes[rows], kind="stable")]
     starts = np.flatnonzero(np.r_[True, (np.diff(digests[rows]) != 0) | (np.diff(classes[rows]) != 0)])

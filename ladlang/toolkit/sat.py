@@ -55,6 +55,18 @@ class Sat:
                 break
         return bool(satisfiable)
 
+    def solve_briefly(self, conflicts: int) -> bool | None:
+        """None if so many conflicts do not decide it. The same on every machine, unlike a time limit."""
+        for _ in range(0, conflicts, FIRST_CONFLICTS):
+            self._context.check()
+            self._solver.conf_budget(FIRST_CONFLICTS)
+            if (satisfiable := self._solver.solve_limited()) is not None:
+                return bool(satisfiable)
+        return None
+
+    def true_variables(self) -> set[int]:
+        return {literal for literal in self._solver.get_model() if literal > 0}
+
     def string(self, width: int) -> str:
         """The first variables of the solution."""
         return "".join("01"[literal > 0] for literal in self._solver.get_model()[:width]).ljust(width, "0")

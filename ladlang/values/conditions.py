@@ -5,7 +5,7 @@ A test of a missing cell is false, and `Not` is plain negation.
 
 import operator
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -89,8 +89,8 @@ class Member(Condition):
         if column.raw is not None and not texts:
             column = column.raw
         if column.values is not None:
-            wanted = set(map(loosely, self.values))
-            return _by_value(column, lambda each: (loosely(each) in wanted) != self.negated)
+            find = finder(self.values)
+            return _by_value(column, lambda each: (find(each) >= 0) != self.negated)
         if texts and not column.missing.all():
             raise _not_text(column, texts[0])
         numbers = [each for each in self.values if not isinstance(each, str)]
@@ -126,14 +126,14 @@ class CompareSum(Condition):
 
     def holds(self, dataset: Dataset) -> Flags:
         columns = list(map(dataset.column, self.names()))
-        if self._equates_two_columns() and not all(each.has_numbers for each in columns):
+        if self.equates_two_columns() and not all(each.has_numbers for each in columns):
             left, right = (np.array(each.to_list(), object) for each in columns)
             flags: Flags = COMPARATORS[self.operator](left, right) & ~columns[0].missing & ~columns[1].missing
             return flags
         total = sum_of(self.terms, dataset)
         return np.asarray(COMPARATORS[self.operator](total, self.value) & ~np.isnan(total))
 
-    def _equates_two_columns(self) -> bool:
+    def equates_two_columns(self) -> bool:
         return (
             self.operator in ("==", "!=")
             and [factor for factor, _ in self.terms] == [1, -1]
@@ -218,6 +218,11 @@ def has_value(column: Column, code: int) -> Condition:
     return all_of(tests) if tests else Not(Missing(column.name))
 
 
+def values_in(test: Test) -> tuple[Value, ...]:
+    """The constants that a test compares with."""
+    return () if isinstance(test, Missing) else test.values if isinstance(test, Member) else (test.value,)
+
+
 def sum_of(terms: Terms, dataset: Dataset) -> Floats:
     """Added from left to right, as the exported SQL and Python add them."""
     total = np.zeros(len(dataset))
@@ -235,11 +240,16 @@ def sum_text(terms: Terms, name_text: Callable[[str], str] = quote_name) -> str:
     return " ".join([signed[0].replace(" ", "", 1).removeprefix("+"), *signed[1:]])
 
 
-def loosely(value: Value) -> str:
-    """Equal for values that files spell alike: 2 and "2", true and "TRUE"."""
-    if isinstance(value, str):
-        return value.lower() if value in ("TRUE", "True", "FALSE", "False") else value
-    return literal(value)
+def finder(values: Sequence[Value]) -> Callable[[Value], int]:
+    """Gives a value's index among these, or -1. Files spell 2 as "2" and true as "TRUE", so those match."""
+    exact = {value: at for at, value in reversed(list(enumerate(values)))}
+    spelled = {(isinstance(value, str), _spelling(value)): at for value, at in exact.items()}
+    return lambda value: exact.get(value, spelled.get((not isinstance(value, str), _spelling(value)), -1))
+
+
+def _spelling(value: Value) -> str:
+    text = value if isinstance(value, str) else literal(value)
+    return {"true": "1", "false": "0"}.get(text.lower(), text)
 
 
 def _is_upper_end(lower: Compare | CompareSum, upper: object) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 
 from ladlang.values.arrays import Flags, Floats, Ints, Rows
 from ladlang.values.columns import Value
-from ladlang.values.conditions import And, Condition, loosely
+from ladlang.values.conditions import And, Condition, finder, values_in
 from ladlang.values.dataset import Dataset
 from ladlang.values.display import table_of
 from ladlang.values.listing import Listing
@@ -79,11 +79,10 @@ class RuleSet(Listing):
     @cached_property
     def classes(self) -> list[Value]:
         """The classes that the rules decide, in order of first mention."""
-        return list({loosely(rule.decision): rule.decision for rule in self.rules}.values())
+        return list(dict.fromkeys(rule.decision for rule in self.rules))
 
     def class_indices(self) -> list[int]:
-        places = {loosely(each): at for at, each in enumerate(self.classes)}
-        return [places[loosely(rule.decision)] for rule in self.rules]
+        return [self.classes.index(rule.decision) for rule in self.rules]
 
     def votes(self) -> tuple[list[int], float]:
         """The weights as whole multiples of a unit, and that. So 0.1 + 0.2 ties with 0.3, here and in exports."""
@@ -93,6 +92,10 @@ class RuleSet(Listing):
         return [round(each.scaleb(-exponent)) for each in weights], 10.0**exponent
 
     def decide(self, dataset: Dataset) -> Decisions:
+        # A column of codes such as "2" and "5more" reads as numbers from a file that happens to hold only "2".
+        tests = (test for rule in self.rules for test in rule.condition.tests())
+        coded = {test.names()[0] for test in tests if any(isinstance(each, str) for each in values_in(test))}
+        dataset = dataset.with_columns(dataset.column(name).as_nominal() for name in sorted(coded))
         fired = np.zeros((len(self.rules), len(dataset)), np.bool_)
         undecided, is_weighted = np.ones(len(dataset), np.bool_), self.is_weighted
         chosen = np.full(len(dataset), -1)
@@ -116,20 +119,20 @@ class RuleSet(Listing):
 
     def _shares(self) -> Floats:
         """A row for each rule and one for no rule. NaN stands where no training rows tell."""
-        known = [{loosely(name): share for name, share in rule.shares} for rule in self.rules]
-        rows = [[each.get(loosely(name), np.nan) for name in self.classes] for each in (*known, {})]
+        known = [dict(rule.shares) for rule in self.rules]
+        rows = [[each.get(name, np.nan) for name in self.classes] for each in (*known, {})]
         return np.array(rows, np.float64)
 
     def measured(self, dataset: Dataset) -> "RuleSet":
         """With each rule's coverage, precision and class shares on labelled rows."""
         label = dataset.classes("a rule's precision")
         names = label.values or ()
-        places = {loosely(each): at for at, each in enumerate(names)}
+        place_of = finder(names)
         rules = []
         for rule, fired in zip(self.rules, self.decide(dataset).fired.T, strict=True):
             rows = np.flatnonzero(fired & (label.cells >= 0))
             counts = np.bincount(label.cells[rows], minlength=len(names))
-            right = int(counts[places[loosely(rule.decision)]]) if loosely(rule.decision) in places else 0
+            right = int(np.append(counts, 0)[place_of(rule.decision)])
             mass = (
                 counts
                 if dataset.weights is None

@@ -54,5 +54,6 @@ def ladlang_formats() -> list[Format]:
         _format("data", "a table in the UCI style", "delimited", DATASET, TEXT_OPTIONS),
         _format("xlsx", "an Excel workbook", "workbook", DATASET, [*SHEET_OPTIONS, SHEET]),
         _format("parquet", "an Apache Parquet table", "parquet", DATASET, [*ROLES, MISSING]),
+        _format("json", "a saved result, model or other value", "saved", ANY),
         _format("arff", "a Weka table", "attribute_relation", DATASET, [*ROLES, MISSING]),
     ]

@@ -1,1 +1,81 @@
-"""models"""
+"""Using a rule set: deciding rows, cross-validation, and exports as SQL and Python."""
+
+from ladlang.plugin import SEED, Algorithm, Argument, Field, Format, Option, Query, hookimpl
+from ladlang.plugin.types import DATASET, MAPPING, NUMBER, RULES, number
+
+MODEL = Argument("model", RULES)
+SCORES = [
+    Field(
+        "predictions",
+        DATASET,
+        "the rows, with `predicted`, its `probability`, and the `rules` that fired, from 1",
+    ),
+    Field("accuracy", NUMBER, "the share of labelled rows that are decided rightly", optional=True),
+    Field("recall", MAPPING, "that share for each class", optional=True),
+    Field("confusion", MAPPING, "for each class, how often each decision was made", optional=True),
+]
+
+CLASSIFY = Query(
+    "classify",
+    "A rule set's decision for each row",
+    [MODEL, Argument("data", DATASET)],
+    fields=SCORES,
+    main="predictions",
+    details="""Columns are matched by name. A value that no rule names is simply unequal to those that they do.
+        An undecided row has no prediction, and counts as wrong.""",
+    example="""
+        dataset D = random_table with rows = 20, columns = 3
+        classify { if a1 == 0 then "low" else "high" }, D
+    """,
+)
+
+VALIDATE = Query(
+    "validate",
+    "Stratified cross-validation of the steps that made a model",
+    [MODEL],
+    [Option("folds", number(2, whole=True), 5, "the number of folds"), SEED],
+    [
+        *SCORES,
+        Field("size", NUMBER, "the mean number of rules"),
+        Field("conditions", NUMBER, "the mean number of tests"),
+    ],
+    details="""The folds divide the rows that the model was learned from. Each fold repeats every step that looked at
+        the rows, such as `discretize` and `reducts`, without its test rows, so no label leaks.""",
+    example="""
+        dataset D = table (random_table with rows = 40, columns = 3) with label = "a1"
+        validate (rules D) with folds = 4
+    """,
+)
+
+
+@hookimpl
+def ladlang_queries() -> list[Query]:
+    return [CLASSIFY, VALIDATE]
+
+
+@hookimpl
+def ladlang_algorithms() -> list[Algorithm]:
+    return [
+        Algorithm("direct", "classify", f"{__name__}.classifying:classify", rank=1),
+        Algorithm("replay", "validate", f"{__name__}.validating:validate", rank=1),
+    ]
+
+
+@hookimpl
+def ladlang_formats() -> list[Format]:
+    return [
+        Format(
+            "sql",
+            [".sql"],
+            "a rule set as an SQL CASE expression",
+            saves=RULES,
+            write=f"{__name__}.exports:write_sql",
+        ),
+        Format(
+            "python",
+            [".py"],
+            "a rule set as a Python function",
+            saves=RULES,
+            write=f"{__name__}.exports:write_python",
+        ),
+    ]

@@ -1,0 +1,88 @@
+"""Deciding rows, and scoring the decisions."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin import Answer, Context, LadError
+from ladlang.values import Column, Dataset, RuleSet, suggest
+from ladlang.values.arrays import pack, ranked_rows
+from ladlang.values.conditions import finder
+from ladlang.values.dataset import distinct_names
+from ladlang.values.text import plural
+
+
+class Predictions(Dataset):
+    """A dataset whose `rules` cells, text in a table, read as lists of numbers."""
+
+    def items(self) -> list[dict[str, Any]]:
+        rows = super().items()
+        return [
+            row | {"rules": list(map(int, (row["rules"] or "").split()))} if "rules" in row else row
+            for row in rows
+        ]
+
+
+def classify(context: Context, model: RuleSet, data: Dataset) -> Answer:
+    if data.label is None and model.label in data.by_name:
+        data = replace(data, label=model.label)
+    return Answer(**scored(context, data, decided(model, data)))
+
+
+def decided(model: RuleSet, data: Dataset) -> list[Column]:
+    """The columns `predicted`, `probability` and `rules`."""
+    if absent := [name for name in model.columns if name not in data.by_name]:
+        names = ", ".join(f"`{name}`" for name in absent)
+        raise LadError(
+            f"the rules read {names}, which the data lacks", suggest(absent[0], data.columns, "columns")
+        )
+    chosen, probabilities, fired = model.decide(data)
+    padded = np.hstack([probabilities, np.full((len(data), 1), np.nan)])
+    order, is_new = ranked_rows(pack(fired))
+    kinds = np.empty(len(data), np.int32)
+    kinds[order] = np.cumsum(is_new) - 1
+    numbers = [" ".join(map(str, np.flatnonzero(row) + 1)) or None for row in fired[order[is_new]]]
+    return [
+        Column.of_codes("predicted", chosen, model.classes),
+        Column("probability", padded[np.arange(len(data)), chosen]),
+        Column.of_codes("rules", kinds, numbers),
+    ]
+
+
+def scored(context: Context, data: Dataset, decisions: list[Column]) -> dict[str, Any]:
+    """The fields that `classify` and `validate` share."""
+    # A column of the data that has one of the three names is kept, under a numbered one.
+    names = dict(
+        zip(
+            data.columns, distinct_names([*(each.name for each in decisions), *data.columns])[3:], strict=True
+        )
+    )
+    by_name = {names[name]: replace(each, name=names[name]) for name, each in data.by_name.items()}
+    label, row_id = (None if role is None else names[role] for role in (data.label, data.id))
+    fields: dict[str, Any] = {
+        "predictions": Predictions(by_name, len(data), label, row_id).with_columns(decisions)
+    }
+    predicted = decisions[0]
+    if undecided := int(predicted.missing.sum()):
+        context.note(f"no rule decides {plural(undecided, 'row')}")
+    if data.label is None or (actual := data.classes("classify")).missing.all():
+        return fields
+    classes, guesses = actual.values or (), predicted.values or ()
+    place_of = finder(guesses)
+    pairs = actual.codes().astype(np.int64) * (len(guesses) + 1) + predicted.codes() % (len(guesses) + 1)
+    counts = np.bincount(pairs[~actual.missing], minlength=len(classes) * (len(guesses) + 1)).reshape(
+        len(classes), -1
+    )
+    rows = {name: row.tolist() for name, row in zip(classes, counts, strict=True) if row.any()}
+    right = {name: row[place_of(name)] if place_of(name) >= 0 else 0 for name, row in rows.items()}
+    if guesses and all(place_of(name) < 0 for name in rows):
+        context.note(f"the rules decide none of the classes in `{data.label}`")
+    return fields | {
+        "accuracy": sum(right.values()) / int(counts.sum()),
+        "recall": {name: right[name] / sum(row) for name, row in rows.items()},
+        "confusion": {
+            name: dict(zip(guesses, row, strict=False)) | ({None: row[-1]} if row[-1] else {})
+            for name, row in rows.items()
+        },
+    }
