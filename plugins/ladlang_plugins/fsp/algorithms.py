@@ -1,0 +1,123 @@
+"""The ways to answer `fsp`."""
+
+from collections.abc import Sequence
+from dataclasses import fields
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
+from ladlang.plugin import Answer, Context, Stopped
+from ladlang.values import Status
+from ladlang.values.arrays import Words
+from ladlang.values.display import rough
+from ladlang_plugins.fsp.archive import with_newcomers
+from ladlang_plugins.fsp.index import blank_patterns, by_dominance
+from ladlang_plugins.fsp.listing import SimilarPatterns, Terms
+from ladlang_plugins.fsp.mining import Haul
+from ladlang_plugins.fsp.redundancy import Redundancy
+from ladlang_plugins.fsp.sampling import PILOT_WALKS, is_out_of_reach, is_surely_within_reach, sample
+from ladlang_plugins.fsp.selection import choose
+from ladlang_plugins.fsp.settings import Settings
+from ladlang_plugins.fsp.space import Space
+from ladlang_plugins.fsp.swarm import Parameters, Swarm
+
+QUICK_PATTERNS = 200_000
+REACH_WITH_LIMIT = 2_000_000
+REACH_WITHOUT_LIMIT = 20_000_000
+
+
+def finds_all(representative: bool) -> str | None:
+    return "it lists every pattern, and not a representative subset" if representative else None
+
+
+def finds_only_some(representative: bool) -> str | None:
+    return None if representative else "it finds only a subset, so it needs `representative = true`"
+
+
+def none_yet(count_only: bool) -> Answer:
+    return Answer(count=0, patterns=None if count_only else [])
+
+
+class Job:
+    """One call of `fsp`."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        self.context: Context = options["context"]
+        self.space = Space(self.context, Settings.of(options))
+        self.redundancy = Redundancy(self.space)
+        self.lists, self.limit, self.seed = not options["count_only"], options["limit"], options["seed"]
+
+    def answer(self, status: Status, pieces: Sequence[Words], count: int | None = None) -> Answer:
+        patterns = SimilarPatterns(Terms(self.space), pieces)
+        count = len(patterns) if self.lists or count is None else count
+        return Answer(status, count=count, patterns=patterns if self.lists else None)
+
+    def chosen(self, patterns: Words, status: Status = "heuristic", earlier: Answer | None = None) -> Answer:
+        """The greedy choice. After a stop, an `earlier` one stands until this one is as large."""
+        kept: list[Words] = []
+
+        def so_far() -> Answer:
+            if earlier and earlier["count"] > len(kept):
+                return earlier
+            return self.answer(status, [np.concatenate([patterns[:0], *kept])])
+
+        self.context.offer(so_far)
+        for pattern in islice(choose(self.context, self.redundancy, patterns, self.seed), self.limit):
+            kept.append(pattern)
+        earlier = None
+        return so_far()
+
+    def chosen_from_sample(self, status: Status = "heuristic", earlier: Answer | None = None) -> Answer:
+        drawn = sample(self.context, self.space, self.seed)
+        self.context.note(
+            f"chosen from a sample of the roughly {rough(round(drawn.total))} frequent patterns"
+            + ", so some may be left unrepresented" * (self.limit is None)
+        )
+        return self.chosen(drawn.pool(self.seed), status, earlier)
+
+
+def by_bitsets(**options: Any) -> Answer:
+    job = Job(options)
+    haul = Haul(job.space.index, job.lists)
+    job.context.offer(lambda: job.answer("stopped", haul.pieces(), haul.count))
+    haul.gather(job.context)
+    return job.answer("exact", haul.pieces(), haul.count)
+
+
+def by_greedy(**options: Any) -> Answer:
+    job, earlier = Job(options), None
+    if not is_surely_within_reach(job.space, QUICK_PATTERNS):
+        pilot = sample(job.context, job.space, job.seed, PILOT_WALKS)
+        if is_out_of_reach(job.space, pilot, QUICK_PATTERNS):
+            earlier = job.chosen(pilot.patterns[pilot.is_maximal])
+        if is_out_of_reach(job.space, pilot, REACH_WITH_LIMIT if job.limit else REACH_WITHOUT_LIMIT):
+            return job.chosen_from_sample(earlier=earlier)
+    haul = Haul(job.space.index)
+    try:
+        # The choice needs time too, and copies of the list.
+        haul.gather(job.context.child(job.context.remaining / 2), copies=4)
+    except Stopped:
+        return job.chosen_from_sample("stopped", earlier)
+    return job.chosen(haul.words(), earlier=earlier)
+
+
+def by_sampling(**options: Any) -> Answer:
+    return Job(options).chosen_from_sample()
+
+
+def by_swarm(**options: Any) -> Answer:
+    job = Job(options)
+    parameters = Parameters(*(options[each.name] for each in fields(Parameters)))
+    random = np.random.default_rng(job.seed)
+    lists = [blank_patterns(0, job.space.width)] * len(job.space.index.least)
+
+    def so_far() -> Answer:
+        return job.answer("heuristic", [by_dominance(np.concatenate(lists))[: job.limit]])
+
+    job.context.offer(so_far)
+    for group in range(len(lists) if job.space.width else 0):
+        for newcomers in Swarm(job.space, group, parameters, random).generations(job.context):
+            lists[group] = with_newcomers(job.redundancy, lists[group], newcomers)
+            job.context.progress(patterns=sum(map(len, lists)))
+    return so_far()

@@ -1,0 +1,148 @@
+"""Every frequent pattern, by a depth-first search.
+
+A pattern keeps two sets of rows: those that have exactly its values, which offer its extensions, and those
+that are similar to it, which are its frequency. No extension of an infrequent pattern is frequent.
+"""
+
+from dataclasses import dataclass, replace
+from operator import itemgetter
+
+import numpy as np
+
+from ladlang.control import Context, Stopped, explore, kernel
+from ladlang.control.slices import Place
+from ladlang.control.words import ZERO
+from ladlang.toolkit.bitsets import add
+from ladlang.values.arrays import Indices, Ints, Words
+from ladlang_plugins.fsp.index import EQUAL, SIMILAR, Index, blank_patterns, first_row, head, narrow
+
+UNTRIED = 2
+"""Beside a level's `SIMILAR` and `EQUAL` rows: the equal ones whose value in its column is still to try."""
+WORDS_AT_ONCE = 1 << 19
+SURELY_FREE_BYTES = 1 << 20
+
+
+@dataclass(frozen=True)
+class Stack:
+    """A path of patterns. The work ends when the level `floor` reaches the column `end`."""
+
+    group: int
+    levels: Words
+    columns: Ints
+    depth: int
+    floor: int
+    end: int
+
+    def copy(self, **changes: int) -> "Stack":
+        return replace(self, levels=self.levels.copy(), columns=self.columns.copy(), **changes)
+
+
+@dataclass(frozen=True)
+class Miner:
+    index: Index
+    lists: bool
+
+    def roots(self) -> list[Stack]:
+        cells, everyone = self.index.cells, self.index.everyone
+        deepest = int((cells >= 0).sum(axis=1).max(initial=0)) + 2
+        roots = []
+        for group, rows in enumerate(everyone):
+            levels = np.zeros((deepest, 3, len(rows)), np.uint64)
+            levels[0, :UNTRIED] = rows
+            roots.append(Stack(group, levels, np.full(deepest, -1), 0, 0, cells.shape[1]))
+        return roots
+
+    def advance(self, stack: Stack, steps: int) -> tuple[tuple[int, Words], Stack | None]:
+        width = self.index.cells.shape[1]
+        steps = min(steps, WORDS_AT_ONCE // (1 + width // 64)) if self.lists else steps
+        found = blank_patterns(steps * self.lists, width)
+        place = (stack.group, stack.depth, stack.floor, stack.end)
+        count, depth = _descend(
+            self.index.cells, self.index, stack.levels, stack.columns, place, steps, found
+        )
+        return (count, found[:count].copy()), replace(stack, depth=depth) if depth >= stack.floor else None
+
+    def split(self, stack: Stack) -> list[Stack]:
+        floor, column = stack.floor, int(stack.columns[stack.floor])
+        parts = []
+        if stack.depth > floor:
+            parts.append(stack.copy(floor=floor + 1, end=self.index.cells.shape[1]))
+        if stack.levels[floor, UNTRIED].any():
+            parts.append(stack.copy(depth=floor, end=column + 1))
+        if column + 1 < stack.end:
+            parts.append(stack.copy(depth=floor))
+            parts[-1].levels[floor, UNTRIED] = 0
+        return parts or [stack]
+
+
+class Haul:
+    """What the search has found so far."""
+
+    def __init__(self, index: Index, lists: bool = True) -> None:
+        self.miner = Miner(index, lists)
+        self.count = 0
+        self._found: list[tuple[Place, Words]] = []
+
+    def gather(self, context: Context, copies: int = 1) -> None:
+        """Search to the end. Raises `Stopped` on time, or when so many copies would not fit in memory."""
+        held, room = 0, None
+        for place, (count, patterns) in explore(context, self.miner, self.miner.roots()):
+            if len(patterns):
+                self._found.append((place, patterns))
+            self.count += count
+            context.progress(patterns=self.count)
+            held += patterns.nbytes * copies
+            if held > SURELY_FREE_BYTES and held > (room := room or context.machine.memory):
+                context.note("memory is full; raise `min_freq`, or set `count_only` or `representative`")
+                raise Stopped
+
+    def pieces(self) -> list[Words]:
+        """The patterns, in the order in which one worker finds them."""
+        return [patterns for _, patterns in sorted(self._found, key=itemgetter(0))]
+
+    def words(self) -> Words:
+        return np.concatenate([blank_patterns(0, self.miner.index.cells.shape[1]), *self.pieces()])
+
+
+@kernel
+def _descend(
+    cells: Indices,
+    index: Index,
+    levels: Words,
+    columns: Ints,
+    place: tuple[int, int, int, int],
+    steps: int,
+    found: Words,
+) -> tuple[int, int]:
+    group, depth, floor, end = place
+    count = 0
+    for _ in range(steps):
+        untried, equal = levels[depth, UNTRIED], levels[depth + 1, EQUAL]
+        row = first_row(index, group, untried)
+        if row < 0:
+            columns[depth] += 1
+            if columns[depth] < (end if depth == floor else cells.shape[1]):
+                frequent, rows = index.frequent[group, columns[depth]], levels[depth, EQUAL]
+                for word in range(len(untried)):
+                    untried[word] = rows[word] & frequent[word]
+            else:
+                depth -= 1
+                if depth < floor:
+                    break
+            continue
+        item = cells[row, columns[depth]]
+        narrow(index, item, EQUAL, untried, equal)
+        for word in range(len(untried)):
+            untried[word] ^= equal[word]
+        frequency = narrow(index, item, SIMILAR, levels[depth, SIMILAR], levels[depth + 1, SIMILAR])
+        if frequency >= index.least[group]:
+            if len(found):
+                found[count, 0] = head(row, frequency)
+                for level in range(depth + 1):
+                    add(found[count], 64 + columns[level])
+            count += 1
+            depth += 1
+            columns[depth] = columns[depth - 1]
+            for word in range(len(untried)):
+                levels[depth, UNTRIED, word] = ZERO
+    return count, depth

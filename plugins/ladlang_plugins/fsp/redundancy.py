@@ -1,0 +1,117 @@
+"""Redundancy between patterns.
+
+Two are redundant when one has all the other's columns, their values there are similar, and they share more
+than `min_coverage` of the rarer one's rows. The longer one then represents the other; if equally long, both do.
+"""
+
+import numpy as np
+
+from ladlang.control import helper, kernel
+from ladlang.control.words import ONE, ZERO, lowest_bit
+from ladlang.toolkit.bitsets import copy
+from ladlang.values.arrays import Flags, Indices, Words
+from ladlang_plugins.fsp.index import SIMILAR, Index, are_similar, frequency_of, narrow, source_of
+from ladlang_plugins.fsp.space import Space
+
+Ratio = tuple[int, int]
+
+
+class Redundancy:
+    def __init__(self, space: Space) -> None:
+        self.index = space.index
+        self.coverage = space.settings.min_coverage.as_integer_ratio()
+
+    def scratch(self) -> Words:
+        return np.empty((2, self.index.sets.shape[1]), np.uint64)
+
+    def mark(self, patterns: Words, others: Words, flags: Flags, longer: bool = False) -> Flags:
+        """Flag the others that each pattern represents or, if they are `longer`, that represent it.
+
+        `flags` has a row for each pattern, or one for them all.
+        """
+        _mark(self.index.cells, self.index, patterns, others, longer, self.coverage, self.scratch(), flags)
+        return flags
+
+    def represented(self, patterns: Words, others: Words) -> Flags:
+        """Which of the others any of the patterns represents."""
+        flags: Flags = self.mark(patterns, others, np.zeros((1, len(others)), np.bool_))[0]
+        return flags
+
+
+@kernel
+def _mark(
+    cells: Indices,
+    index: Index,
+    patterns: Words,
+    others: Words,
+    longer: bool,
+    coverage: Ratio,
+    scratch: Words,
+    flags: Flags,
+) -> None:
+    for at in range(len(patterns)):
+        pattern, marked = patterns[at], flags[min(at, len(flags) - 1)]
+        find_rows(index, pattern, scratch[0])
+        for each in range(len(others)):
+            other = others[each]
+            if not marked[each] and (includes(other, pattern) if longer else includes(pattern, other)):
+                marked[each] = agree(index, pattern, other) and overlap(
+                    index, pattern, other, coverage, scratch
+                )
+
+
+@helper
+def includes(longer: Words, shorter: Words) -> bool:
+    """Whether one pattern has all the other's columns."""
+    lacking = shorter[1] & ~longer[1]
+    for word in range(2, len(longer)):
+        lacking |= shorter[word] & ~longer[word]
+    return bool(lacking == ZERO)
+
+
+@helper
+def agree(index: Index, pattern: Words, other: Words) -> bool:
+    """Whether two patterns are similar in the columns that they share."""
+    mine, theirs = index.cells[source_of(pattern)], index.cells[source_of(other)]
+    for word in range(1, len(pattern)):
+        shared = pattern[word] & other[word]
+        while shared != ZERO:
+            column = (word - 1) * 64 + lowest_bit(shared)
+            if not are_similar(index, mine[column], theirs[column]):
+                return False
+            shared &= shared - ONE
+    return True
+
+
+@helper
+def find_rows(index: Index, pattern: Words, rows: Words) -> None:
+    row = source_of(pattern)
+    copy(rows, index.everyone[index.group[row]])
+    for word in range(1, len(pattern)):
+        left = pattern[word]
+        while left != ZERO:
+            narrow(index, index.cells[row, (word - 1) * 64 + lowest_bit(left)], SIMILAR, rows, rows)
+            left &= left - ONE
+
+
+@helper
+def overlap(index: Index, pattern: Words, other: Words, coverage: Ratio, scratch: Words) -> bool:
+    """Whether two patterns share enough rows, or are the same. `scratch[0]` holds the first one's rows."""
+    mine, theirs = index.cells[source_of(pattern)], index.cells[source_of(other)]
+    too_few = coverage[0] * min(frequency_of(pattern), frequency_of(other))
+    narrowed, same_columns = 0, True
+    for word in range(1, len(pattern)):
+        left = other[word]
+        same_columns &= left == pattern[word]
+        while left != ZERO:
+            place = lowest_bit(left)
+            column = (word - 1) * 64 + place
+            if mine[column] != theirs[column] or pattern[word] >> np.uint64(place) & ONE == ZERO:
+                if (
+                    narrow(index, theirs[column], SIMILAR, scratch[narrowed], scratch[1]) * coverage[1]
+                    <= too_few
+                ):
+                    return False
+                narrowed = 1
+            left &= left - ONE
+    return coverage[0] < coverage[1] or same_columns

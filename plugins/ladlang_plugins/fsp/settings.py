@@ -1,0 +1,135 @@
+"""The options of `fsp`, read exactly and checked against the table."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any
+
+from ladlang.plugin import LadError, Type
+from ladlang.plugin.criteria import Criterion
+from ladlang.plugin.types import TEXT, number
+from ladlang.values import Column, Dataset
+from ladlang.values.text import plural
+
+DEFAULT_ALPHA = 0.05
+DEFAULT_SHARE = 0.1
+TOLERANCE = number(0)
+
+
+def exactly(value: Any) -> Fraction:
+    """A number as the decimal that was written, and not as its binary neighbour."""
+    return Fraction(str(value))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """How the values of one column compare."""
+
+    criterion: Criterion
+    alpha: Fraction
+    epsilon: Fraction | None
+
+
+@dataclass(frozen=True)
+class Settings:
+    dataset: Dataset
+    comparisons: list[Comparison]
+    min_freq: Fraction
+    min_count: int
+    per_class: bool
+    min_coverage: Fraction
+
+    @staticmethod
+    def of(options: Mapping[str, Any]) -> "Settings":
+        dataset, share, count = options["dataset"], options["min_freq"], options["min_count"]
+        if share is not None and count is not None:
+            raise LadError("give `min_freq` or `min_count`, but not both")
+        if options["limit"] is not None and not options["representative"]:
+            raise LadError("`limit` is the size of a representative subset", "add `representative = true`")
+        if options["per_class"]:
+            dataset.classes("per_class")
+        least_share = exactly(0 if count else DEFAULT_SHARE if share is None else share)
+        coverage = exactly(options["min_coverage"]).limit_denominator(10**9)
+        return Settings(
+            dataset, _comparisons(options), least_share, count or 1, options["per_class"], coverage
+        )
+
+    def least(self, rows: int) -> int:
+        """The frequency from which a pattern is frequent among so many rows."""
+        return min(rows + 1, max(self.min_count, math.ceil(self.min_freq * rows)))
+
+
+def _comparisons(options: Mapping[str, Any]) -> list[Comparison]:
+    dataset = options["dataset"]
+
+    def find(name: str) -> Criterion:
+        found: Criterion = options["extensions"].find(Criterion, name)
+        return found
+
+    def fits(column: Column, name: str) -> bool:
+        return find(name).compares in ("anything", "numbers" if column.is_numeric else "names")
+
+    if isinstance(options["criterion"], str):
+        find(options["criterion"])
+    named = _by_column(dataset, "criterion", options["criterion"], TEXT, fits)
+    criteria = {
+        each.name: find(named.get(each.name, "absolute" if each.is_numeric else "equal"))
+        for each in dataset.features
+    }
+
+    def is_tolerant(column: Column, _: float) -> bool:
+        return criteria[column.name].key is None
+
+    alphas, epsilons = (
+        {
+            name: _tolerance(value)
+            for name, value in _by_column(dataset, *given, TOLERANCE, is_tolerant).items()
+        }
+        for given in (("alpha", options["alpha"]), ("epsilon", options["epsilon"]))
+    )
+    return [
+        Comparison(criterion, alphas.get(name, exactly(DEFAULT_ALPHA)), epsilons.get(name))
+        for name, criterion in criteria.items()
+    ]
+
+
+def _tolerance(value: float) -> Fraction:
+    if value > 1e308:
+        raise LadError("a tolerance must be finite")
+    return exactly(value)
+
+
+def _by_column(
+    dataset: Dataset, option: str, given: Any, kind: Type, fits: Callable[[Column, Any], bool]
+) -> dict[str, Any]:
+    """An option's value for each column that it speaks of. A single value is for all that it fits."""
+    features = {each.name: each for each in dataset.features}
+    if not isinstance(given, Mapping | list):
+        return {name: given for name, each in features.items() if given is not None and fits(each, given)}
+    chosen: dict[str, Any] = {}
+    for name, value in given.items() if isinstance(given, Mapping) else _pairs(dataset, option, given):
+        column = dataset.column(TEXT.convert(name))
+        if name not in features:
+            raise LadError(f"`{option}` names `{name}`, but the label and the id are never part of a pattern")
+        if name in chosen:
+            raise LadError(f"`{option}` names `{name}` twice")
+        chosen[name] = kind.convert(value)
+        if chosen[name] != 0 and not fits(column, value):
+            held = "numbers" if column.is_numeric else "names"
+            raise LadError(f"this `{option}` does not fit the way that `{name}` compares its {held}")
+    return chosen
+
+
+def _pairs(dataset: Dataset, option: str, given: list[Any]) -> list[Any]:
+    if all(isinstance(each, list | tuple) and len(each) == 2 for each in given):
+        return given
+    numeric = [each for each in dataset.features if each.is_numeric]
+    for columns in (dataset.features, numeric):
+        if len(columns) == len(given):
+            return [(column.name, each) for column, each in zip(columns, given, strict=True)]
+    raise LadError(
+        f"`{option}` has {plural(len(given), 'value')}, but the table has "
+        f"{plural(len(dataset.features), 'column')} to mine, {len(numeric)} of them numeric",
+        f'give one for each, or pairs: `{option} = [["column", value]]`',
+    )
