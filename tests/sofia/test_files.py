@@ -65,6 +65,14 @@ def test_transactions_load_and_save(session, load, save, content):
     assert "`a b` and `2`" in [str(each["pattern"]) for each in session.run("sofia D")["_"].patterns]
 
 
+def test_commas_let_names_hold_spaces(load):
+    assert load("a.dat", "whole milk, rolls\nsoft cheese\n").columns == ["rolls", "soft cheese", "whole milk"]
+    with pytest.raises(LadError, match="most lines are separated by spaces"):
+        load("a.dat", "a b\n" * 9 + "a,b\n")
+    with pytest.raises(LadError, match="no rows"):
+        load("a.dat", "\n")
+
+
 def test_a_table_saves_as_items(load, save):
     load("a.csv", "odor,size,ring\nnone,2,1\nfoul,?,0\n")
     assert save("D", "a.dat") == "odor=none size=2 ring\nodor=foul\n"
@@ -83,7 +91,7 @@ def test_sparse_transactions_work_up_to_a_limit(session, load, monkeypatch):
 
 
 def test_sequences_load_and_save(session, load, save):
-    load("a.seq", "home  search buy\nhome,search,leave\n-\n")
+    load("a.seq", "home  search buy\nhome\tsearch leave\n-\n")
     assert save("D", "b.seq") == "home search buy\nhome search leave\n-\n"
     found = session.run("sofia (D where events is not missing)")["_"]
     assert str(found.patterns.first["pattern"]) == '"home search" in events'

@@ -127,10 +127,11 @@ def test_a_stop_keeps_the_patterns_so_far(session):
     assert brute.run(session, "sofia D within 0s", D=table)["_"].patterns == []
 
 
-def test_full_memory_stops_and_names_the_options(session, monkeypatch):
+@pytest.mark.parametrize("using", ["search", "projections"])
+def test_full_memory_stops_and_names_the_options(session, monkeypatch, using):
     monkeypatch.setattr(scaling, "SURELY_FREE_BYTES", 0)
     monkeypatch.setattr(Machine, "memory", 1 << 20)
-    result = session.query("sofia", items(2000, 60), min_measure=1)
+    result = session.query("sofia", items(2000, 60), min_measure=1, using=using)
     assert result.status == "stopped" and result.count > 0 and "`min_measure`" in result.notes[-1]
 
 

@@ -10,7 +10,7 @@ from ladlang.plugin.mining import Scale
 from ladlang.toolkit.cuts import quantile_cuts
 from ladlang.values import Column, Condition, Dataset
 from ladlang.values.arrays import Flags, pack
-from ladlang.values.conditions import Compare, Member, Missing, Not, all_of, has_value, loosely
+from ladlang.values.conditions import Compare, Member, Missing, Not, all_of, has_value
 from ladlang.values.text import quote_name
 from ladlang_plugins.sofia.scaling import check_size, packed_by
 
@@ -26,14 +26,9 @@ def presence(column: Column) -> Flags | None:
     """The rows that have the item, if the column says only yes or no."""
     if column.is_item:
         return column.cells > 0
-    if column.cuts is None and set(map(loosely, column.as_nominal().values or ())) <= {
-        "0",
-        "1",
-        "false",
-        "true",
-    }:
-        return Present(column.name, (True, 1)).holds(Dataset.of([column]))
-    return None
+    alone = Dataset.of([column])
+    yes, no = (Member(column.name, each).holds(alone) for each in ((True, 1), (False, 0)))
+    return yes if (yes | no | column.missing).all() else None
 
 
 def items(column: Column) -> Scale | None:

@@ -21,7 +21,10 @@ MOST_CELLS = 2 * 10**9
 NOTHING = "-"
 """A row with no items. A blank line could be either that or a slip, so it is skipped."""
 SEPARATORS = re.compile(r"[\s,;]+")
-QUOTED_OR_BARE = re.compile(r'"((?:[^"]|"")*)"|([^\s,;]+)')
+COMMENT = re.compile(r"[#%](\s|$)")
+QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+BETWEEN_SPACES = re.compile(rf"{QUOTED.pattern}|(\S+)")
+BETWEEN_DELIMITERS = re.compile(rf" *{QUOTED.pattern}|([^,;\t]+)")
 
 
 def read_items(context: Context, content: bytes, **options: Any) -> Dataset:
@@ -54,37 +57,37 @@ def with_roles(dataset: Dataset, options: dict[str, Any]) -> Dataset:
 
 
 def _lines(context: Context, content: bytes) -> list[list[str]]:
-    """The words of each line. Spaces, tabs, commas and semicolons separate them, except in double quotes."""
-    lines: list[list[str]] = []
-    blank = 0
-    text = decode(content).replace("\ufeff", "").rstrip("\x1a").strip()
+    """The words of each line that is neither blank nor a comment."""
+    text = decode(content).replace("\ufeff", "").rstrip("\x1a\n\t ")
     if "\0" in text:
-        raise LadError("this is not a text file")
-    for line in map(str.strip, text.split("\n") if text else ()):
-        context.check()
-        if line == NOTHING:
-            lines.append([])
-        elif line.startswith(("# ", "% ")) or line in ("#", "%"):
-            continue
-        elif words := _words(line):
-            lines.append(words)
-        else:
-            blank += 1
-    if blank:
+        raise LadError("this is not a text file: it holds a null character")
+    stripped = [each.strip() for each in text.split("\n")]
+    lines = [each for each in stripped if each and not COMMENT.match(each)]
+    if not lines:
+        raise LadError("this file holds no rows")
+    if blank := stripped.count(""):
         context.note(
             f"skipped {plural(blank, 'blank line')}; a row with nothing in it is written `{NOTHING}`"
         )
-    return lines
+    bare = [QUOTED.sub("", each) for each in lines] if '"' in text else lines
+    marked = [each for each in bare if "," in each or ";" in each]
+    is_delimited = bool(marked) or 2 * sum("\t" in each for each in bare) > len(lines)
+    if 0 < 2 * len(marked) < sum(" " in each for each in bare) - len(marked):
+        raise LadError(
+            f"most lines are separated by spaces, but not {literal(marked[0][:60])}",
+            "use one separator, and put a name that holds a comma or a semicolon in double quotes",
+        )
+    find = (BETWEEN_DELIMITERS if is_delimited else BETWEEN_SPACES).findall
 
+    def words(line: str) -> list[str]:
+        context.check()
+        if line == NOTHING:
+            return []
+        if not is_delimited and '"' not in line:
+            return line.split()
+        return [word for quoted, plain in find(line) if (word := quoted.replace('""', '"') or plain.strip())]
 
-def _words(line: str) -> list[str]:
-    if '"' in line:
-        return [
-            word
-            for quoted, bare in QUOTED_OR_BARE.findall(line)
-            if (word := quoted.replace('""', '"') or bare)
-        ]
-    return line.replace(",", " ").replace(";", " ").split()
+    return list(map(words, lines))
 
 
 def _line(words: Sequence[str]) -> bytes:

@@ -7,6 +7,7 @@ scores above it, so a pattern below the threshold is dropped for good.
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,13 +17,16 @@ from ladlang.plugin import Answer
 from ladlang.plugin.extensions import Extensions
 from ladlang.plugin.mining import Measure
 from ladlang.toolkit.bitsets import add, copy, has
-from ladlang.values.arrays import Indices, Words, words_for
-from ladlang_plugins.sofia.extents import derive, narrow, shared
+from ladlang.values.arrays import Indices, Words, pack, words_for
+from ladlang_plugins.sofia.extents import derive, extents_of, narrow, shared
 from ladlang_plugins.sofia.finds import Finds
 from ladlang_plugins.sofia.ranking import Ranking
+from ladlang_plugins.sofia.scaling import sizes
 from ladlang_plugins.sofia.task import Task
 
 PATTERNS_A_STEP = 16
+WORDS_AFTER_A_STOP = 1 << 24
+RANKED_AFTER_A_STOP = 1 << 18
 
 
 def declines(extensions: Extensions, measure: str) -> str | None:
@@ -45,12 +49,13 @@ def by_projections(order: str, seed: int, **inputs: Any) -> Answer:
         if not finds.size:
             break
         bar = max(ranking.lowest_bar, ranking.bar(left_out, to_beat=True))
-        found = explore(context, Preimages(attributes[:length], ranking, bar), [finds])
+        found = explore(context, Preimages(attributes[:length], ranking, bar, left_out), [finds])
         finds = Finds.joined([part for _, part in sorted(found, key=lambda each: each[0])])
         if finds.size > task.limit:
             excess = finds.size - int(task.limit) - 1
             left_out = max(left_out, float(np.partition(finds.uppers, excess)[excess]))
         finds = finds.take(finds.uppers > left_out)
+        context.offer(partial(_completed, task, finds))
         context.progress(attributes=f"{length - 1} of {len(attributes) - 1}", patterns=finds.size)
         task.check_memory(2 * finds.bytes)
     if not finds.size and left_out > -math.inf:
@@ -60,6 +65,20 @@ def by_projections(order: str, seed: int, **inputs: Any) -> Answer:
     return task.answer(finds, left_out if left_out > -math.inf else None)
 
 
+def _completed(task: Task, finds: Finds) -> Answer:
+    """After a stop: a few of the best patterns of the last projection, closed and measured in the whole."""
+    attributes, ranking = task.formal.attributes, task.ranking
+    most = min(1000 if ranking.is_count else 20, 1 + WORDS_AFTER_A_STOP // attributes.size)
+    batches = extents_of(attributes, finds.intents[np.argsort(-finds.scores[:RANKED_AFTER_A_STOP])[:most]])
+    extents = np.concatenate([each for _, each in batches])
+    supports = sizes(extents)
+    lost = np.array([sizes(each & ~attributes) for each in extents]).reshape(-1, len(attributes))
+    deltas = np.where(lost > 0, lost, supports[:, None]).min(axis=1)
+    counts = (deltas if ranking.by_delta else sizes(extents & ranking.target)).astype(np.int32)
+    finds = ranking.scored(attributes, pack(lost == 0), supports.astype(np.int32), counts, -math.inf)
+    return task.so_far([finds.take(finds.counts >= ranking.lowest_bar).best_first()], None)
+
+
 @dataclass(frozen=True)
 class Preimages:
     """Takes patterns to the projection that ends with the last of these attributes."""
@@ -67,6 +86,7 @@ class Preimages:
     attributes: Words
     ranking: Ranking
     bar: int
+    cutoff: float
 
     def advance(self, stack: Finds, steps: int) -> tuple[Finds, Finds | None]:
         ranking = self.ranking
@@ -86,7 +106,9 @@ class Preimages:
             intents,
             figures,
         )
-        finds = ranking.scored(self.attributes, intents[:found], figures[:found, 0], figures[:found, 1])
+        finds = ranking.scored(
+            self.attributes, intents[:found], figures[:found, 0], figures[:found, 1], self.cutoff
+        )
         return finds, stack.take(slice(size, None)) if size < stack.size else None
 
     def split(self, stack: Finds) -> Sequence[Finds]:

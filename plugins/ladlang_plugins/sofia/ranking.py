@@ -54,13 +54,15 @@ class Ranking:
         shown = self.measure.shown
         return call(shown, {"scores": scores, "alpha": self.alpha}) if shown else scores
 
-    def scored(self, attributes: Words, intents: Words, supports: Indices, counts: Indices) -> Finds:
+    def scored(
+        self, attributes: Words, intents: Words, supports: Indices, counts: Indices, cutoff: float
+    ) -> Finds:
         """The patterns with their scores, but for those that cannot reach the least measure."""
         scores = counts.astype(np.float64)
         if self.measure.score is None:
             return Finds(intents, supports, counts, scores, scores)
         uppers = scores.copy()
-        inputs = {"attributes": attributes, "target": self.target, "alpha": self.alpha}
+        inputs = {"attributes": attributes, "target": self.target, "alpha": self.alpha, "cutoff": cutoff}
         for batch, extents in extents_of(attributes, intents):
             given = call(self.measure.score, {**inputs, "extents": extents, "counts": counts[batch]})
             scores[batch], uppers[batch] = given if isinstance(given, tuple) else (given, given)

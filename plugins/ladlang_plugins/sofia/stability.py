@@ -16,18 +16,18 @@ from ladlang.values.arrays import Floats, Ints, Words
 from ladlang_plugins.sofia.scaling import sizes
 
 PRECISION = 1e-12
-CUTS = (1e-17, 1e-6, 1e-3, 1.0)
-"""Terms below such a share of the largest are left out. The finest cut that fits the work is used."""
+CUTS = (1e-1, 1e-3, 1e-6, 1e-17)
+"""Terms below such a share of the largest are left out. The cut gets finer until the work runs out."""
 WORK = 1 << 21
 MOST_DEPTH = 64
 
 
-def log_stability(extents: Words, attributes: Words) -> tuple[Floats, Floats]:
-    return log_robustness(extents, attributes, 0.5)
+def log_stability(extents: Words, attributes: Words, cutoff: float) -> tuple[Floats, Floats]:
+    return log_robustness(extents, attributes, 0.5, cutoff)
 
 
-def log_robustness(extents: Words, attributes: Words, alpha: float) -> tuple[Floats, Floats]:
-    bounds = np.array([_bounds(extent, attributes, 1 - alpha) for extent in extents]).reshape(-1, 2)
+def log_robustness(extents: Words, attributes: Words, alpha: float, cutoff: float) -> tuple[Floats, Floats]:
+    bounds = np.array([_bounds(extent, attributes, 1 - alpha, cutoff) for extent in extents]).reshape(-1, 2)
     return bounds[:, 0], bounds[:, 1]
 
 
@@ -46,7 +46,7 @@ def as_share(scores: Floats) -> Floats:
     return np.round(1 - np.exp2(-scores), 12)
 
 
-def _bounds(extent: Words, attributes: Words, drop: float) -> tuple[float, float]:
+def _bounds(extent: Words, attributes: Words, drop: float, cutoff: float) -> tuple[float, float]:
     # The extent itself comes last: no pattern is closed on no rows.
     used = np.flatnonzero(extent)
     lacking = np.concatenate([extent[used] & ~attributes.take(used, axis=1), extent[None, used]])
@@ -54,20 +54,25 @@ def _bounds(extent: Words, attributes: Words, drop: float) -> tuple[float, float
     order = np.argsort(counts, kind="stable")[np.count_nonzero(counts == 0) :]
     delta = int(counts[order[0]])
     # Chances are in units of the largest term, drop ** delta.
-    lacking = lacking[order[drop ** (counts[order] - delta) * len(order) >= CUTS[0]]]
+    lacking = lacking[order[drop ** (counts[order] - delta) * len(order) >= CUTS[-1]]]
     unions, cursors = np.zeros((MOST_DEPTH, len(used)), np.uint64), np.zeros(MOST_DEPTH, np.int64)
     least, most = 1.0, float((drop ** (counts[order] - delta)).sum())
     if (largest := drop**delta) > 1e-9:
         # Losses are positively correlated, so independent ones are the worst case (Harris's inequality).
         most = -math.expm1(np.log1p(-(drop ** counts[order].astype(np.float64))).sum()) / largest
-    for cut in CUTS:
-        low, high = _chance_of_loss(lacking, delta, drop, cut, WORK, unions, cursors)
-        if high < math.inf:
-            least, most = max(least, low), min(most, high)
-            break
     ceiling = delta * -math.log2(drop)
-    lower, upper = (min(ceiling, round(ceiling - math.log2(each), 13)) for each in (most, least))
-    return (upper if most - least <= PRECISION * most else lower), upper
+
+    def score(chance: float) -> float:
+        return min(ceiling, round(ceiling - math.log2(chance), 13))
+
+    for cut in CUTS:
+        if most - least <= PRECISION * most or score(least) < cutoff:
+            break
+        low, high = _chance_of_loss(lacking, delta, drop, cut, WORK, unions, cursors)
+        if high == math.inf:
+            break
+        least, most = max(least, low), min(most, high)
+    return score(least if most - least <= PRECISION * most else most), score(least)
 
 
 @kernel

@@ -43,7 +43,8 @@ class Task:
 
     def so_far(self, parts: Sequence[Finds], threshold: float | None) -> Answer:
         """Each part must be in order of score."""
-        patterns = ClosedPatterns(Setting(self.formal, self.ranking, self.with_rows), parts)
+        has_uppers = not self.ranking.is_count and any((each.uppers > each.scores).any() for each in parts)
+        patterns = ClosedPatterns(Setting(self.formal, self.ranking, self.with_rows, has_uppers), parts)
         if len(patterns) > self.limit:
             patterns = patterns.take(slice(int(self.limit)))
         return Answer("stopped", count=len(patterns), threshold=threshold, patterns=patterns)
