@@ -17,3 +17,9 @@ def __getattr__(name: str) -> Any:
     return getattr(
         importlib.import_module("ladlang.session" if name in ("Session", "run") else "ladlang.values"), name
     )
+
+
+def load_ipython_extension(shell: Any) -> None:
+    from ladlang.front.notebook import register
+
+    register(shell)

@@ -2,7 +2,7 @@
 
 import os
 import weakref
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,7 +10,7 @@ from ladlang.control import Machine
 from ladlang.planner import Catalog, Checker, Plan
 from ladlang.planner.signatures import result_type
 from ladlang.plugin.types import ANY, Type, type_of
-from ladlang.runtime import Engine, Interpreter, Progress, files
+from ladlang.runtime import Engine, Interpreter, Progress, Step, files
 from ladlang.runtime.params import read_params
 from ladlang.syntax import parse, tree
 from ladlang.values import Result, Source
@@ -62,21 +62,15 @@ class Session:
         plan = self.check(program)
         return self._interpreter.explain(plan, _directory_of(program), read_params(plan, params or {}))
 
-    def run(
-        self,
-        program: Program,
-        params: Mapping[str, Any] | None = None,
-        show: Callable[[Any], None] | None = None,
-    ) -> dict[str, Any]:
-        """Run a program and return the bound names, with the last value shown as `_`."""
-
-        def remember(value: Any) -> None:
-            self.values["_"] = value
-            if show:
-                show(value)
-
+    def steps(self, program: Program, params: Mapping[str, Any] | None = None) -> Iterator[Step]:
+        """Check a program, and then run it a statement at a time."""
         plan = self.check(program)
-        self._interpreter.run(plan, _directory_of(program), read_params(plan, params or {}), remember)
+        return self._interpreter.steps(plan, _directory_of(program), read_params(plan, params or {}))
+
+    def run(self, program: Program, params: Mapping[str, Any] | None = None) -> dict[str, Any]:
+        """Run a program and return the bound names, with the last value shown as `_`."""
+        for _ in self.steps(program, params):
+            pass
         return dict(self.values)
 
     def query(

@@ -73,7 +73,7 @@ class _Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         rules, table = self.rules_, self._table(X)
         chosen, probabilities, fired = rules.decide(table)
-        places = {plain_value(name): at for at, name in enumerate(self.classes_)}
+        places: dict[Any, int] = {plain_value(name): at for at, name in enumerate(self.classes_)}
         columns = np.array([places[name] for name in rules.classes])
         if rules.is_weighted:
             shares = np.zeros((len(table), len(places)))

@@ -48,8 +48,11 @@ class Checker:
                 self.typer.expect(statement.value, BOOLEAN)
             case tree.Save():
                 self._save(statement)
+            case tree.Show():
+                self.variables["_"] = self.typer.infer(statement.value)
             case _:
                 self.typer.infer(statement.value)
+                self.variables["_"] = ANY
 
     def _save(self, save: tree.Save) -> None:
         saved = self.typer.infer(save.value)

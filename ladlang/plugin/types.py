@@ -21,6 +21,7 @@ from ladlang.values.conditions import Member
 from ladlang.values.frames import Frame, as_dataset
 from ladlang.values.graphs import Graph
 from ladlang.values.origins import traced
+from ladlang.values.pictures import Picture
 from ladlang.values.text import quote_name
 
 MOST_LISTED = 1_000_000
@@ -212,6 +213,7 @@ PATTERNS.with_fields(
 
 
 NAMES = list_of(TEXT)
+PICTURE = Type("a picture", (Picture,))
 GRAPH = Type("a graph", (Graph,))
 CONDITION = Type("a condition", (Condition,))
 LISTING = listing_of("a list", item=ANY)
@@ -257,6 +259,7 @@ def type_of(value: object) -> Type:
         MAPPING,
         CONDITION,
         GRAPH,
+        PICTURE,
         RESULT,
     ):
         if isinstance(value, known.classes):

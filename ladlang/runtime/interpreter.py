@@ -1,9 +1,9 @@
 """Carries out a plan's statements."""
 
 from collections import ChainMap
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ladlang.planner import Plan
 from ladlang.planner.checker import DECLARED_TYPES
@@ -20,36 +20,54 @@ from ladlang.values.display import brief
 from ladlang.values.explanation import Explanation
 
 
+class Step(NamedTuple):
+    """A statement that has run, and the value that it bound or showed."""
+
+    statement: tree.Statement
+    value: Any
+
+    @property
+    def is_shown(self) -> bool:
+        return isinstance(self.statement, tree.Show | tree.Explain)
+
+
 class Interpreter:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.values: dict[str, Any] = {}
         self._partial_names: set[str] = set()
 
-    def run(
-        self, plan: Plan, directory: Path, params: Mapping[str, Any], show: Callable[[Any], None]
-    ) -> None:
+    def steps(self, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Iterator[Step]:
         for statement in plan.statements:
             evaluator = Evaluator(self.engine, self.values, self._partial_names, directory)
             with located(statement.span):
-                match statement:
-                    case tree.Binding(name=tree.Word(text=name)):
-                        self.values[name] = _bound_value(statement, params, evaluator.evaluate)
-                        (self._partial_names.add if evaluator.partial else self._partial_names.discard)(name)
-                    case tree.Assert():
-                        _insist(statement.value, evaluator)
-                    case tree.Save():
-                        value, path = map(evaluator.evaluate, (statement.value, statement.path))
-                        options = {
-                            each.name.text: evaluator.evaluate(each.value) for each in statement.options
-                        }
-                        files.save(self.engine, value, TEXT.convert(path), options, directory)
-                    case tree.Explain():
-                        explainer = Explainer(self.engine, self.values, directory)
-                        explainer.outcome(statement.value)
-                        show(explainer.explanation)
-                    case _:
-                        show(evaluator.evaluate(statement.value))
+                step = Step(statement, self._value_of(statement, evaluator, params))
+            if (
+                name := "_"
+                if step.is_shown
+                else statement.name.text
+                if isinstance(statement, tree.Binding)
+                else None
+            ):
+                self.values[name] = step.value
+                (self._partial_names.add if evaluator.partial else self._partial_names.discard)(name)
+            yield step
+
+    def _value_of(self, statement: tree.Statement, evaluator: Evaluator, params: Mapping[str, Any]) -> Any:
+        match statement:
+            case tree.Binding():
+                return _bound_value(statement, params, evaluator.evaluate)
+            case tree.Assert():
+                return _insist(statement.value, evaluator)
+            case tree.Save():
+                value, path = map(evaluator.evaluate, (statement.value, statement.path))
+                options = {each.name.text: evaluator.evaluate(each.value) for each in statement.options}
+                return files.save(self.engine, value, TEXT.convert(path), options, evaluator.directory)
+            case tree.Explain():
+                explainer = Explainer(self.engine, evaluator.values, evaluator.directory)
+                explainer.outcome(statement.value)
+                return explainer.explanation
+        return evaluator.evaluate(statement.value)
 
     def explain(self, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Explanation:
         """The steps of a whole program. It binds no name and saves no file."""

@@ -5,7 +5,7 @@ from collections.abc import Container
 from lark import Token
 
 from ladlang.syntax.builder import span_of
-from ladlang.syntax.tokens import CLOSING, LITERALS, OPENING, VALUE_ENDS
+from ladlang.syntax.tokens import CLOSING, OPENING, VALUE_ENDS, VALUE_STARTS
 from ladlang.values import LadError, Source, Span, suggest
 from ladlang.values.text import RESERVED, printable
 
@@ -21,7 +21,6 @@ _STRAY = {
     "?": "`lad help` lists the queries, and `lad help QUERY` describes one",
     **dict.fromkeys("–—−", "a gap or a minus sign is the plain hyphen `-`"),
 }
-_VALUE_STARTS = {"NAME", "COLUMN", "TILDE", *LITERALS, *OPENING}
 _KEYWORDS = ("let", "param", "patterns", "dataset", "assert", "save", "explain")
 _CLAUSE_WORDS = ("with", "using", "within", "where", "and", "or", "in")
 
@@ -95,7 +94,7 @@ def _token_hint(
         return f"write `{last} = VALUE`"
     if "IF" in words and "THEN" in expected and token.type not in CLOSING:
         return 'a rule is `if CONDITION then "class"`'
-    if last.type in VALUE_ENDS and token.type in _VALUE_STARTS:
+    if last.type in VALUE_ENDS and token.type in VALUE_STARTS:
         return _hint_between_values(words, last, token, following, queries)
     if token in RESERVED and "NAME" in expected and ("WHERE" in words or "IF" in words):
         return f"a column with a reserved name goes in backticks: `{token}`"

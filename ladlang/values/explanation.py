@@ -24,9 +24,11 @@ class PlannedStep:
         return "\n".join(lines)
 
 
-@dataclass
+@dataclass(repr=False)
 class Explanation:
     steps: list[PlannedStep]
 
     def __str__(self) -> str:
         return "\n".join(map(str, self.steps)) or "There is no query to run."
+
+    __repr__ = __str__

@@ -18,8 +18,9 @@ def graph_summary(graph: Any) -> str:
     )
 
 
-def graph_parts(graph: Any) -> dict[str, list[dict[str, Any]]]:
+def graph_parts(graph: Any) -> dict[str, Any]:
     return {
+        "directed": graph.is_directed(),
         "nodes": [{"id": node, **fields} for node, fields in graph.nodes(data=True)],
         "edges": [
             {"source": source, "target": target, **fields}

@@ -80,3 +80,8 @@ class Listing(Traced):
         from ladlang.values.frames import to_pandas
 
         return to_pandas(self.table())
+
+    def _repr_html_(self) -> str:
+        from ladlang.values.html import as_html
+
+        return as_html(self)

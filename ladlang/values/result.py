@@ -67,3 +67,8 @@ class Result:
 
         listed = list_of(self)
         return (table_of([self.as_dict()]) if listed is None else listed).to_pandas()
+
+    def _repr_html_(self) -> str:
+        from ladlang.values.html import as_html
+
+        return as_html(self)

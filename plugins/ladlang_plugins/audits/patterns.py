@@ -81,7 +81,7 @@ class Encoding:
         agreed = [np.flatnonzero((codes[group] == codes[group[0]]).all(axis=0)) for group in groups]
         return self._patterns(
             [
-                (key, {at: codes[group[0], at] for at in fixed})
+                (key, {int(at): codes[group[0], at] for at in fixed})
                 for group, fixed in zip(groups, agreed, strict=True)
             ]
         )

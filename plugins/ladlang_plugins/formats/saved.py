@@ -73,7 +73,7 @@ def _data(value: Any) -> Any:
         case Listing():
             return {"kind": "list", "noun": value.noun, "items": value}
         case Graph():
-            return {"kind": "graph", "directed": value.is_directed(), **graph_parts(value)}
+            return {"kind": "graph", **graph_parts(value)}
         case Duration():
             return {"kind": "duration", "seconds": float(value)}
         case Mapping():

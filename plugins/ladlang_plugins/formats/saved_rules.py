@@ -53,11 +53,12 @@ def read_rules(data: dict[str, Any]) -> RuleSet:
         Rule(
             read_condition(each["condition"]),
             _value(each["class"]),
-            *(
-                None if each[name] is None else _number(each[name])
+            **{
+                name: _number(each[name])
                 for name in ("weight", "coverage", "precision")
-            ),
-            tuple((_value(name), _number(share)) for name, share in each["shares"]),
+                if each[name] is not None
+            },
+            shares=tuple((_value(name), _number(share)) for name, share in each["shares"]),
         )
         for each in data["rules"]
     )

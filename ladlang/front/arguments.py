@@ -1,0 +1,66 @@
+"""The options of the `lad` command."""
+
+import argparse
+
+from ladlang.front.output import SHOW
+
+
+def _definition(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"write -D {name}=VALUE")
+    return name.strip(), value
+
+
+def _jobs(text: str) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= 1024:
+        raise argparse.ArgumentTypeError("give a whole number from 1 to 1024")
+    return int(text)
+
+
+def parser() -> argparse.ArgumentParser:
+    about = "A query language for the logical analysis of data. Without a command, it starts the shell."
+    lad = argparse.ArgumentParser("lad", description=about)
+    lad.add_argument("--jobs", type=_jobs, metavar="N", help="the cores to use (all)")
+    lad.add_argument("--version", action="store_true", help="show the version")
+    commands = lad.add_subparsers(dest="command", metavar="COMMAND")
+
+    def command(name: str, summary: str) -> argparse.ArgumentParser:
+        return commands.add_parser(name, help=summary, description=summary)
+
+    run = command("run", "run a program")
+    check = command("check", "check a program's names, types and options, without opening data")
+    explain = command("explain", "show a program's plan, without running a query")
+    for each in (run, check, explain):
+        program = each.add_mutually_exclusive_group(required=True)
+        program.add_argument("file", nargs="?", metavar="FILE", help="a .lad file, or - for standard input")
+        program.add_argument("-c", dest="text", metavar="PROGRAM", help="the program itself")
+        each.add_argument(
+            "-D",
+            dest="params",
+            action="append",
+            default=[],
+            type=_definition,
+            metavar="NAME=VALUE",
+            help="set a param",
+        )
+        each.add_argument("--format", choices=SHOW, default="table", help="how values are shown")
+        each.add_argument(
+            "--jobs", type=_jobs, metavar="N", default=argparse.SUPPRESS, help="the cores to use (all)"
+        )
+    run.add_argument(
+        "--report", metavar="FILE", help="also write the statements and results as one HTML page"
+    )
+
+    fmt = command("fmt", "lay programs out in the standard way")
+    fmt.add_argument("files", nargs="+", metavar="FILE", help="a .lad file, or - to filter standard input")
+    fmt.add_argument(
+        "--check", action="store_true", help="change nothing, and exit with 1 if a file would change"
+    )
+    command("help", "list the queries, or describe one").add_argument("query", nargs="?")
+    command("plugins", "list the plugins and what they provide")
+    command("new-plugin", "write a new plugin's package").add_argument("name")
+    command("lsp", "serve editors on standard input and output").add_argument(
+        "--stdio", action="store_true", help=argparse.SUPPRESS
+    )
+    return lad

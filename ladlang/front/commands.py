@@ -1,0 +1,125 @@
+"""What each `lad` command does. Each returns the exit code, and imports only what it needs."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Callable
+from pathlib import Path
+
+from ladlang.front import help as manual
+from ladlang.front.output import SHOW
+from ladlang.front.report import Report
+from ladlang.runtime import Interrupted
+from ladlang.runtime.files import whole_file
+from ladlang.session import Program, Session, read_program
+from ladlang.syntax.formatter import formatted
+from ladlang.values import LadError, Source
+from ladlang.values.text import decode, with_line_feeds
+
+DONE, CLAIM_FAILED, MISTAKE, INTERRUPTED, PIPE_CLOSED = 0, 1, 2, 130, 141
+
+
+def _program(file: str | None, text: str | None = None) -> Program:
+    if file is None:
+        return Source("<command line>", with_line_feeds(text or ""))
+    return Source("<standard input>", decode(sys.stdin.buffer.read())) if file == "-" else Path(file)
+
+
+def run(session: Session, given: Namespace) -> int:
+    show, steps = SHOW[given.format], session.steps(_program(given.file, given.text), dict(given.params))
+    report = Report(Path(given.file or "ladlang").name) if given.report else None
+    if report and given.file and Path(given.report).resolve() == Path(given.file).resolve():
+        raise LadError("the report would replace the program")
+    try:
+        for step in steps:
+            if step.is_shown:
+                show(step.value)
+            if report:
+                report.add(step)
+    except Interrupted as interruption:
+        if interruption.result is not None:
+            show(interruption.result)
+        raise
+    except LadError as error:
+        if report:
+            report.add_error(error)
+            report.write(Path(given.report))
+        raise
+    if report:
+        report.write(Path(given.report))
+    return DONE
+
+
+def check(session: Session, given: Namespace) -> int:
+    session.check(_program(given.file, given.text))
+    return DONE
+
+
+def explain(session: Session, given: Namespace) -> int:
+    SHOW[given.format](session.explain(_program(given.file, given.text), dict(given.params)))
+    return DONE
+
+
+def fmt(session: Session, given: Namespace) -> int:
+    code = DONE
+    for file in given.files:
+        source = read_program(_program(file))
+        text = formatted(source)
+        if given.check and text != source.text:
+            print(f"{source.name} would change", file=sys.stderr)
+            code = CLAIM_FAILED
+        elif file == "-" and not given.check:
+            print(text, end="")
+        elif text != source.text:
+            with whole_file(Path(file)) as stream:
+                stream.write(text.encode())
+    return code
+
+
+def describe(session: Session, given: Namespace) -> int:
+    catalog = session.catalog
+    print(*(manual.describe(catalog, given.query) if given.query else manual.overview(catalog)), sep="\n")
+    return DONE
+
+
+def plugins(session: Session, given: Namespace) -> int:
+    print(*manual.plugins(session.catalog), sep="\n")
+    return DONE
+
+
+def new_plugin(session: Session, given: Namespace) -> int:
+    from ladlang.front import scaffold
+
+    folder = scaffold.new_plugin(session.catalog, given.name)
+    print(f'wrote {folder}/; try it with: pip install -e "./{folder}[test]" && pytest {folder}')
+    return DONE
+
+
+def lsp(session: Session, given: Namespace) -> int:
+    from ladlang.front.language_server import serve
+
+    serve(session.catalog)
+    return DONE
+
+
+def shell(session: Session, given: Namespace) -> int:
+    if given.version:
+        from importlib.metadata import version
+
+        print("ladlang", version("ladlang"))
+        return DONE
+    from ladlang.front.repl import run_shell
+
+    return DONE if run_shell(session) else MISTAKE
+
+
+COMMANDS: dict[str | None, Callable[[Session, Namespace], int]] = {
+    "run": run,
+    "check": check,
+    "explain": explain,
+    "fmt": fmt,
+    "help": describe,
+    "plugins": plugins,
+    "new-plugin": new_plugin,
+    "lsp": lsp,
+    None: shell,
+}

@@ -1,0 +1,62 @@
+"""What each stretch of a program is, for colouring. It takes unfinished text too."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from lark import Token, UnexpectedCharacters
+
+from ladlang.syntax.parser import grammar
+from ladlang.syntax.tokens import VALUE_STARTS, in_context
+
+COLOURS = {
+    "keyword": "magenta",
+    "query": "blue",
+    "text": "green",
+    "number": "yellow",
+    "patterns": "yellow",
+    "comment": "bright_black",
+}
+_KINDS = {"TEXT": "text", "NUMBER": "number", "DURATION": "number", "PATTERN_SET": "patterns"}
+_QUERY_FOLLOWERS = VALUE_STARTS | {"WITH", "USING", "WITHIN"}
+
+
+def highlighted(text: str) -> Iterator[tuple[str, str]]:
+    """Pairs of a kind and a text, whose texts make up the whole."""
+    raw: list[Token] = []
+    with suppress(UnexpectedCharacters):
+        raw.extend(grammar().lex(text))
+    tokens, done = in_context(raw), 0
+    for at, token in enumerate(tokens):
+        yield from _between(text[done : token.start_pos])
+        yield _kind(tokens[max(0, at - 2) : at], token, tokens[at + 1 : at + 2]), str(token)
+        done = token.end_pos or 0
+    yield from _between(text[done:])
+
+
+def _kind(before: list[Token], token: Token, after: list[Token]) -> str:
+    if token.type != "NAME":
+        return _KINDS.get(token.type, "keyword" if token[0].isalpha() else "plain")
+    types = [each.type for each in before]
+    can_start = types[-1:] in (
+        [],
+        ["_END"],
+        ["LPAR"],
+        ["ASSERT"],
+        ["EXPLAIN"],
+        ["NOT"],
+        ["SAVE"],
+    ) or types == ["NAME", "EQUAL"]
+    return "query" if can_start and after and after[0].type in _QUERY_FOLLOWERS else "plain"
+
+
+def _between(text: str) -> Iterator[tuple[str, str]]:
+    """Spaces, comments, and whatever follows a character that cannot be read."""
+    for line in text.splitlines(keepends=True):
+        yield (
+            "comment"
+            if line.lstrip().startswith("#")
+            else "text"
+            if line.lstrip().startswith('"')
+            else "plain",
+            line,
+        )

@@ -1,0 +1,96 @@
+"""What showing a value consists of. Plain text, the REPL and HTML each render these blocks."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ladlang.values.dataset import Dataset
+from ladlang.values.display import brief
+from ladlang.values.explanation import Explanation
+from ladlang.values.listing import Listing
+from ladlang.values.pictures import Picture
+from ladlang.values.result import Result
+from ladlang.values.rules import RuleSet
+from ladlang.values.text import printable
+
+SHOWN_ROWS = 40
+SHOWN_COLUMNS = 20
+SEE_THE_REST = "`save` writes them all"
+
+
+class Text(NamedTuple):
+    role: Literal["title", "caption", "note", "plain", "program"]
+    text: str
+
+
+class Grid(NamedTuple):
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+Block = Text | Grid | Picture
+
+
+def blocks(value: Any, rows: int = SHOWN_ROWS, advice: str = SEE_THE_REST) -> Iterator[Block]:
+    """No text in them holds a control character, other than line ends in a `Text`."""
+    if isinstance(value, Result):
+        yield Text(
+            "title", printable(f"{value.query}: {value.status} ({value.algorithm}, {value.seconds:.3f} s)")
+        )
+        lists = {name: each for name, each in value.shown.items() if isinstance(each, Listing)}
+        yield Grid(
+            [], [[printable(name), cell(each)] for name, each in value.shown.items() if name not in lists]
+        )
+        for name, listed in lists.items():
+            yield from _list_blocks(listed, rows, advice, printable(f"{name}: ") * (len(lists) > 1))
+        yield from (Text("note", f"note: {printable(note)}") for note in value.notes)
+    elif isinstance(value, Listing):
+        yield from _list_blocks(value, rows, advice)
+        if isinstance(value, Dataset):
+            yield _description(value)
+    elif isinstance(value, Explanation):
+        yield Text("plain", "\n".join(map(printable, str(value).split("\n"))))
+    elif isinstance(value, Picture):
+        yield value
+    else:
+        yield Text("plain", printable(value) if isinstance(value, str) else brief(value, most=1000))
+
+
+def _list_blocks(listed: Listing, rows: int, advice: str, prefix: str = "") -> Iterator[Block]:
+    yield Text("caption", prefix + printable(listed.summary()))
+    if isinstance(listed, RuleSet) and len(listed) <= 10 * rows:  # Whole, as text to paste into a program.
+        yield Text("program", str(listed))
+        return
+    rows = max(1, rows // 4) if isinstance(listed, Dataset) and len(listed) > rows else rows
+    table = listed.take(slice(rows)).table()
+    every = list(table.by_name.values())
+    shown = every if len(every) <= SHOWN_COLUMNS else every[: SHOWN_COLUMNS - 4] + every[-4:]
+    header = [printable(each.name) for each in shown if len(shown) > 1 or isinstance(listed, Dataset)]
+    cells = (["?" if each is None else cell(each) for each in column.to_list()] for column in shown)
+    yield Grid(header, list(zip(*cells, strict=True)))
+    left_out = {"rows": len(listed) - len(table), "columns": len(every) - len(shown)}
+    if more := " and ".join(f"{count:,} more {what}" for what, count in left_out.items() if count):
+        yield Text("note", f"... {more}; {advice}")
+
+
+def _description(dataset: Dataset) -> Grid:
+    """Each column's type, missing count and range, so that a misread shows at once."""
+    rows = []
+    for name, column in dataset.by_name.items():
+        role = {dataset.label: ", label", dataset.id: ", id"}.get(name, "")
+        present = column.cells[~column.missing]
+        if column.values is not None:
+            extent = brief(
+                [column.values[at] for at in np.flatnonzero(np.bincount(present)).tolist()], most=5
+            )
+        else:
+            extent = f"{cell(present.min().item())} to {cell(present.max().item())}" if len(present) else ""
+        rows.append([printable(name), column.kind + role, f"{len(column) - len(present):,}", extent])
+    return Grid(["column", "type", "missing", "values"], rows)
+
+
+def cell(value: Any) -> str:
+    if isinstance(value, str):
+        return printable(value)
+    return f"{value:.8g}" if type(value) is float else brief(value, most=100)

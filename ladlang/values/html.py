@@ -1,0 +1,29 @@
+"""Values as HTML, for notebooks and reports. Every text is escaped here."""
+
+import base64
+from html import escape
+from typing import Any
+
+from ladlang.values.blocks import SHOWN_ROWS, Block, Grid, blocks
+from ladlang.values.pictures import Picture
+
+_TAGS = {"title": "<p><b>{}</b></p>", "caption": "<p>{}</p>", "note": "<p><i>{}</i></p>"}
+
+
+def as_html(value: Any, rows: int = SHOWN_ROWS) -> str:
+    return "\n".join(map(_block, blocks(value, rows)))
+
+
+def _block(block: Block) -> str:
+    if isinstance(block, Picture):
+        # As an image, and not inline, so that nothing in it can act on the page.
+        source = base64.b64encode(block.render("svg")).decode()
+        return f'<img alt="{escape(block.title)}" src="data:image/svg+xml;base64,{source}">'
+    if isinstance(block, Grid):
+        rows = [("th", block.header)] * bool(block.header) + [("td", row) for row in block.rows]
+        lines = (
+            "".join(f'<{tag} style="text-align:left">{escape(each)}</{tag}>' for each in row)
+            for tag, row in rows
+        )
+        return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+    return _TAGS.get(block.role, "<pre>{}</pre>").format(escape(block.text))
