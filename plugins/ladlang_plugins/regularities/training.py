@@ -1,0 +1,61 @@
+"""The rows that the boxes must tell apart."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ladlang.plugin import Context, LadError
+from ladlang.toolkit.distinct import row_digests
+from ladlang.values import Column, Dataset
+from ladlang.values.arrays import Floats, Indices
+from ladlang.values.columns import Value
+from ladlang.values.text import plural
+
+
+class Training(NamedTuple):
+    """Distinct rows, each with one class, in an order that looks random but depends only on what they hold."""
+
+    rows: Dataset
+    classes: Indices
+    weights: Floats
+    names: tuple[Value, ...]
+
+
+def counted(data: Dataset) -> Dataset:
+    """The rows that have a label and some weight."""
+    kept = ~data.classes("regularities").missing & (True if data.weights is None else data.weights > 0)
+    if not kept.any():
+        raise LadError("there are no rows with a label to learn from")
+    return data if kept.all() else data.take(kept)
+
+
+def commonest_class(data: Dataset) -> Value:
+    label = data.classes("regularities")
+    return (label.values or ())[np.bincount(label.cells, data.weights).argmax()]
+
+
+def training_rows(context: Context, data: Dataset) -> Training:
+    if unlabelled := int(data.classes("regularities").missing.sum()):
+        context.note(f"left out {plural(unlabelled, 'row')} without a label")
+    data = counted(data)
+    data = data.with_columns(map(_without_unused_values, data.features))
+    label, digests = data.classes("regularities"), row_digests(context, len(data), data.features)
+    order = np.lexsort([label.cells, digests])
+    is_new_row = np.r_[True, np.diff(digests[order]) != 0]
+    starts = np.flatnonzero(is_new_row | np.r_[True, np.diff(label.cells[order]) != 0])
+    weights = np.add.reduceat(np.ones(len(data)) if data.weights is None else data.weights[order], starts)
+    rows, kinds = order[starts], np.cumsum(is_new_row)[starts]
+    winners = np.lexsort([-weights, kinds])[is_new_row[starts]]
+    if outvoted := len(data) - int(np.diff(starts, append=len(data))[winners].sum()):
+        context.note(f"left out {plural(outvoted, 'row')} that equal rows of another class outvote")
+    classes = label.cells[rows[winners]].astype(np.int32)
+    distinct = replace(data.take(rows[winners]), weights=weights[winners])
+    return Training(distinct, classes, weights[winners], label.values or ())
+
+
+def _without_unused_values(column: Column) -> Column:
+    """Values of absent rows would shift the codes, and with them the order of the rows."""
+    if column.values is None or column.cuts is not None:
+        return column
+    return Column.of_codes(column.name, column.cells, column.values)
