@@ -55,14 +55,15 @@ class Typer:
         self.variables = variables
         self._known: dict[Node, Type] = {}
 
-    def expect(self, node: Node, wanted: Type) -> None:
+    def expect(self, node: Node, wanted: Type, hint: str | None = None) -> None:
         with located(node.span):
             if wanted.may_take(TEXT) and wanted is not ANY and self._is_unknown_name(node):
                 raise self._unknown_name(node.span.text, f'text goes in quotes: "{node.span.text}"')
             given = self.infer(node)
             if not wanted.may_take(given):
                 raise LadError(
-                    f"expected {wanted.name}, but this is {given.name}", _type_hint(node, wanted, given)
+                    f"expected {wanted.name}, but this is {given.name}",
+                    _type_hint(node, wanted, given) or hint,
                 )
             if (value := constant(node)) is not None:
                 wanted.convert(value)
@@ -199,7 +200,7 @@ class Typer:
                     self.infer(part)
                 return ANY
         for argument, declared in zip(call.arguments, query.arguments, strict=True):
-            self.expect(argument, declared.type)
+            self.expect(argument, declared.type, f"write `{usage(query)}`")
         if call.using:
             with located(call.using.span):
                 self.catalog.algorithm(query.key, call.using.text)

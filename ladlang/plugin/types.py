@@ -137,7 +137,7 @@ def one_of(*choices: str) -> Type:
 
 
 def list_of(item: Type) -> Type:
-    name = "a list" if item is ANY else f"a list, each {item.name}"
+    name = "a list" if item is ANY else f"a list (each item {item.name})"
 
     def refine(items: Any) -> Any:
         if isinstance(items, Listing) and len(items) > MOST_LISTED:

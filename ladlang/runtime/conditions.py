@@ -14,6 +14,7 @@ from ladlang.values.conditions import (
     And,
     Compare,
     CompareSum,
+    Contains,
     Member,
     Missing,
     Not,
@@ -82,7 +83,12 @@ class ConditionReader:
                 )
             return _always(bool(compare(symbol, left, right)))
         if symbol in ("in", "not in"):
-            values = tuple(map(CLASS.convert, LIST.convert(None if isinstance(right, Sum) else right)))
+            if isinstance(right, Sum):
+                if self.columns is None or not isinstance(left, str):
+                    raise LadError(f"`{symbol}` needs a list on its right", "write `column in [1, 2]`")
+                contains = Contains(self._column(right, f"`{symbol}`"), left)
+                return contains if symbol == "in" else all_of([Not(contains), Not(Missing(contains.column))])
+            values = tuple(map(CLASS.convert, LIST.convert(right)))
             return Member(self._column(left, f"`{symbol}`"), values, negated=symbol == "not in")
         if not isinstance(left, Sum):
             symbol, left, right = MIRRORED[symbol], right, left

@@ -5,7 +5,7 @@ from collections.abc import Container
 from lark import Token
 
 from ladlang.syntax.builder import span_of
-from ladlang.syntax.tokens import CLOSING, OPENING, VALUE_ENDS, VALUE_STARTS
+from ladlang.syntax.tokens import CLOSING, LITERALS, OPENING, VALUE_ENDS, VALUE_STARTS
 from ladlang.values import LadError, Source, Span, suggest
 from ladlang.values.text import RESERVED, printable
 
@@ -118,6 +118,8 @@ def _hint_between_values(
         return "write a duration without a space: `500ms`, `30s`, `5m`"
     if token.type == "NAME" and "?" in (nearest := suggest(token, _CLAUSE_WORDS) or "") and len(token) > 1:
         return nearest
+    if token.type == "NAME" and following.type in LITERALS and "WHERE" not in words:
+        return f"an option is written `with {token} = {following[:40]}`"
     if "WHERE" in words:
         return "join conditions with `and` or `or`; a column's name with spaces goes in backticks"
     return "separate values with commas"

@@ -139,6 +139,12 @@ def _best_direction(region: Region, gains: Floats, scales: Floats) -> Candidate 
     best = _best_of(narrow, list(_proposals(filled)))
     for share in BANDS:
         best = _best_of(narrow, [_refitted(filled, best, share), best.factors])
+    while np.count_nonzero(best.factors) > 2:
+        sizes = np.where(best.factors, np.abs(best.factors), np.inf)
+        shorter = np.where(np.arange(len(sizes)) == sizes.argmin(), 0, best.factors)
+        before, best = best, _best_of(narrow, [shorter, best.factors])
+        if best.factors is before.factors:
+            break
     rounded = [_rounded(best.factors, scales[columns], digits) for digits in (1, 2, 3)]
     best = _best_of(narrow, rounded, TERM_COST / 2)
     factors = np.zeros(len(scales))

@@ -148,11 +148,35 @@ Test = Compare | Member | Missing | CompareSum
 
 
 @dataclass(frozen=True)
+class Contains(Condition):
+    """That a cell, a list of events with spaces between, holds these events in a row. Rules do not use it."""
+
+    column: str
+    run: str
+
+    def columns(self) -> list[str]:
+        return [self.column]
+
+    def holds(self, dataset: Dataset) -> Flags:
+        def spaced(events: object) -> str:
+            return f" {' '.join(str(events).split())} "
+
+        run = spaced(self.run)
+        return _by_value(dataset.column(self.column), lambda each: run in spaced(each))
+
+    def __str__(self) -> str:
+        return f"{literal(self.run)} in {quote_name(self.column)}"
+
+
+@dataclass(frozen=True)
 class Not(Condition):
     inner: Condition
 
     def tests(self) -> Iterator[Test]:
         return self.inner.tests()
+
+    def columns(self) -> list[str]:
+        return self.inner.columns()
 
     def holds(self, dataset: Dataset) -> Flags:
         return ~self.inner.holds(dataset)
@@ -171,6 +195,9 @@ class Junction(Condition):
 
     def tests(self) -> Iterator[Test]:
         return (test for part in self.parts for test in part.tests())
+
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(name for part in self.parts for name in part.columns()))
 
 
 class And(Junction):

@@ -2,16 +2,14 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from ladlang.control import Context
 from ladlang.plugin.mining import Scale
-from ladlang.values import Column, Condition, Dataset
-from ladlang.values.arrays import Flags, pack, words_for
-from ladlang.values.conditions import all_of
-from ladlang.values.text import literal, quote_name
+from ladlang.values import Column, Condition
+from ladlang.values.arrays import pack, words_for
+from ladlang.values.conditions import Contains, all_of
 from ladlang_plugins.sofia.scaling import check_size
 
 Places = list[tuple[int, int]]
@@ -24,26 +22,6 @@ class Events(Column):
     @property
     def kind(self) -> str:
         return "sequence"
-
-
-@dataclass(frozen=True)
-class Contains(Condition):
-    column: str
-    run: str
-
-    def names(self) -> list[str]:
-        return [self.column]
-
-    def holds(self, dataset: Dataset) -> Flags:
-        column, run = dataset.column(self.column).as_nominal(), _spaced(self.run)
-        return np.array([*(run in _spaced(each) for each in column.values or ()), False]).take(column.cells)
-
-    def __str__(self) -> str:
-        return f"{literal(self.run)} in {quote_name(self.column)}"
-
-
-def _spaced(events: object) -> str:
-    return f" {' '.join(str(events).split())} "
 
 
 def runs(context: Context, column: Column) -> Scale | None:
