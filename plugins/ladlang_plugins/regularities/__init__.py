@@ -32,7 +32,7 @@ REGULARITIES = Query(
     fields=[
         Field("size", COUNT, "the number of boxes"),
         Field("conditions", COUNT, "the number of tests, with each term of a sum counted"),
-        Field("rules", RULES, "the boxes, largest first, and the commonest class for rows outside them"),
+        Field("rules", RULES, "the boxes, largest first, and an `else` for rows outside them"),
         Field("directions", list_of(MAPPING), "each `direction` in use, and how many `rules` share it"),
     ],
     main="rules",

@@ -1,5 +1,6 @@
 """A pool of boxes for each class, and the fewest of them that cover it."""
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Protocol
 
@@ -10,6 +11,9 @@ from ladlang.toolkit.setcover import SetCover, minimum_cover
 from ladlang.toolkit.setcover.problem import starts_of
 from ladlang.values.arrays import Flags, Ints
 from ladlang_plugins.regularities.space import Box, Space
+
+ROUNDS_PER_COVER = 6
+RECENT_BOXES = 64
 
 
 class Grower(Protocol):
@@ -26,20 +30,42 @@ class Pool:
         self.cover: list[Box] = []
         self._boxes: dict[bytes, Box] = {}
 
-    def grow(self, grower: Grower, turn: int, kept: list[Box]) -> Iterator[Box]:
-        """Complete a cover from the boxes that are kept."""
+    def first_cover(self, grower: Grower) -> Iterator[int]:
+        """After each box, yield a low guess at the number still to come."""
+        gains: deque[int] = deque(maxlen=RECENT_BOXES)
+        left = int((self._space.classes == self.kind).sum())
+        for box, gain in self._grow(grower, 0, []):
+            self.cover.append(box)
+            gains.append(gain)
+            left -= gain
+            yield left // max(gains) if len(gains) == RECENT_BOXES else 0
+
+    def improve(self, context: Context, grower: Grower, rounds: int, random: np.random.Generator) -> None:
+        for turn in range(1, rounds):
+            # Once there is a good cover, half of it stays and the rest is grown anew to fit.
+            regrows = turn >= max(ROUNDS_PER_COVER, grower.least_rounds)
+            if regrows and len(self.cover) == 1:
+                break
+            list(self._grow(grower, turn, [box for box in self.cover if regrows and random.random() < 0.5]))
+            if (turn + 1) % ROUNDS_PER_COVER == 0 and turn + 1 < rounds:
+                self._choose(context, random)
+        self._choose(context, random)
+
+    def _grow(self, grower: Grower, turn: int, kept: list[Box]) -> Iterator[tuple[Box, int]]:
+        """The boxes that complete a cover, and the rows that each adds."""
         own = self._space.classes == self.kind
         uncovered = own.copy()
         for box in kept:
             uncovered[box.rows] = False
         for box in grower.boxes(own, uncovered, turn):
+            gain = int(np.count_nonzero(uncovered[box.rows]))
             uncovered[box.rows] = False
             known = self._boxes.setdefault(box.rows.tobytes(), box)
             if box.cost < known.cost:
                 self._boxes[box.rows.tobytes()] = box
-            yield box
+            yield box, gain
 
-    def choose(self, context: Context, seed: int) -> None:
+    def _choose(self, context: Context, random: np.random.Generator) -> None:
         """Take the fewest boxes, and among those lean to few conditions and many rows."""
         boxes = sorted(self._boxes.values(), key=lambda box: (box.cost, -len(box.rows)))
         places = np.cumsum(self._space.classes == self.kind) - 1
@@ -54,6 +80,7 @@ class Pool:
         by_row = by_box.transposed(context)
         numbers = {box.rows.tobytes(): at for at, box in enumerate(boxes)}
         start = [numbers[box.rows.tobytes()] for box in self.cover]
+        seed = int(random.integers(1 << 31))
         chosen = minimum_cover(context, by_row, start=start, seed=seed, prove=False).columns
         self.cover = [boxes[at] for at in _simplest(by_box, by_row, chosen)]
 

@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -44,7 +43,8 @@ def _terms(direction: Any, data: Dataset, numeric: list[str]) -> Terms:
 
 
 def _is_factor(value: Any) -> bool:
-    return not isinstance(value, bool) and isinstance(value, Real) and abs(value) <= sys.float_info.max
+    plain = value.item() if isinstance(value, np.generic) else value
+    return type(plain) in (int, float) and abs(plain) <= sys.float_info.max
 
 
 def _is_term(pair: Any) -> bool:

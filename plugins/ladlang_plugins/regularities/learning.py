@@ -1,6 +1,6 @@
 """The algorithms: grow boxes in rounds, cover each class, and write the rules."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 from ladlang.plugin import Answer, Context, LadError
 from ladlang.toolkit.directions import find_directions
 from ladlang.values import Dataset, Rule, RuleSet, Status
+from ladlang.values.columns import Value
 from ladlang.values.conditions import CompareSum, Terms, sum_text
 from ladlang.values.rules import ALWAYS
 from ladlang_plugins.regularities.covering import Grower, Pool
@@ -19,8 +20,7 @@ from ladlang_plugins.regularities.space import Box, Space
 from ladlang_plugins.regularities.training import commonest_class, counted, training_rows
 
 DIRECTIONS = 4
-MOST_ROUNDS = 12
-ROUNDS_PER_COVER = 6
+MOST_ROUNDS = 24
 EFFORT = 200_000_000
 """The tests of a row against a face that the rounds may take, which fixes their number."""
 BOX_OVERHEAD = 4000
@@ -56,7 +56,7 @@ def _directions(context: Context, data: Dataset, type: int | None, directions: D
     if directions is None:
         directions = DIRECTIONS if type == 2 else 0
     if isinstance(directions, int):
-        return find_directions(context, data, directions)
+        return find_directions(context, counted(data), directions) if directions else []
     return read_directions(directions, data)
 
 
@@ -64,7 +64,8 @@ def _learn(
     context: Context, data: Dataset, directions: list[Terms], method: Method, bits: int, seed: int
 ) -> Answer:
     space = Space(context, training_rows(context, data), directions)
-    data, pools = counted(data), [Pool(space, kind) for kind in np.unique(space.classes).tolist()]
+    data, kinds = counted(data), np.unique(space.classes)
+    pools = [Pool(space, kind) for kind in kinds.tolist()]
     if len(pools) == 1:
         return _answer("exact", data, [])
     context.offer(
@@ -72,35 +73,36 @@ def _learn(
     )
     random = np.random.default_rng(seed)
     grower = method(context, space, bits, random)
-    size = 0
+    _cover_once(context, pools, grower, len(data))
+    effort = sum(_effort(box, len(space)) for pool in pools for box in pool.cover)
     for pool in pools:
-        for box in pool.grow(grower, 0, []):
-            pool.cover.append(box)
-            size += 1
-            context.progress(size=size)
-            _refuse_too_many(size, len(data))
-    effort = sum(_effort(box, len(space)) for box in _ranked(space, pools))
-    rounds = max(grower.least_rounds, min(MOST_ROUNDS, EFFORT // effort))
-    for pool in pools:
-        for turn in range(1, rounds):
-            # Once there is a good cover, half of it stays and the rest is grown anew to fit.
-            regrows = turn >= max(ROUNDS_PER_COVER, grower.least_rounds)
-            list(pool.grow(grower, turn, [box for box in pool.cover if regrows and random.random() < 0.5]))
-            if turn % ROUNDS_PER_COVER == ROUNDS_PER_COVER - 1 and turn < rounds - 1:
-                pool.choose(context, seed)
-        pool.choose(context, seed)
+        pool.improve(context, grower, max(grower.least_rounds, min(MOST_ROUNDS, EFFORT // effort)), random)
         context.progress(size=sum(len(each.cover) for each in pools))
     context.check()
     boxes = _ranked(space, pools)
-    return _answer("exact" if len(boxes) == len(pools) else "heuristic", data, _rules(space, boxes))
+    # A row outside every box is likeliest to be of a class that is common and hemmed in by many faces.
+    faces = [sum(len(box.faces) for box in pool.cover) for pool in pools]
+    likeliest = pools[(np.bincount(space.classes, space.weights)[kinds] * faces).argmax()].kind
+    status: Status = "exact" if len(boxes) == len(pools) else "heuristic"
+    return _answer(status, data, _rules(space, boxes), space.class_names[likeliest])
 
 
-def _refuse_too_many(boxes: int, rows: int) -> None:
-    if boxes * rows > MOST_PAIRS:
-        raise LadError(
-            f"these {rows:,} rows need more than {MOST_PAIRS // rows:,} pure boxes, the limit for their number",
-            "`rules` tolerates noise; or learn from fewer rows",
-        )
+def _cover_once(context: Context, pools: list[Pool], grower: Grower, rows: int) -> None:
+    """The classes take turns, so that a stop leaves boxes of each."""
+    waiting, size = deque(pool.first_cover(grower) for pool in pools), 0
+    while waiting:
+        growth = waiting.popleft()
+        if (to_come := next(growth, None)) is None:
+            continue
+        waiting.append(growth)
+        size += 1
+        context.progress(size=size)
+        if (size + to_come) * rows > MOST_PAIRS:
+            raise LadError(
+                f"these {rows:,} rows would take more than {MOST_PAIRS // rows:,} pure boxes, "
+                "the limit for so many rows",
+                "`rules` tolerates noise; or learn from fewer rows",
+            )
 
 
 def _effort(box: Box, rows: int) -> int:
@@ -122,8 +124,9 @@ def _rules(space: Space, boxes: list[Box]) -> list[Rule]:
     return [Rule(space.condition(box), space.class_names[space.classes[box.rows[0]]]) for box in boxes]
 
 
-def _answer(status: Status, data: Dataset, boxes: list[Rule]) -> Answer:
-    rules = RuleSet((*boxes, Rule(ALWAYS, commonest_class(data))), has_else=True).measured(data)
+def _answer(status: Status, data: Dataset, boxes: list[Rule], otherwise: Value | None = None) -> Answer:
+    last = Rule(ALWAYS, commonest_class(data) if otherwise is None else otherwise)
+    rules = RuleSet((*boxes, last), has_else=True).measured(data)
     uses = Counter(
         terms
         for box in boxes

@@ -29,7 +29,7 @@ class Positional:
             rows = rows[np.argsort(-sizes[rows], kind="stable")]
         for row in rows.tolist():
             if uncovered[row]:
-                yield self._grown(own, self._transforms[transform], row, int(depths[row]), turn)
+                yield self._grown(own, self._transforms[transform], row, int(depths[row]))
 
     def _m_points_under(self, transform: int) -> tuple[Ints, Ints]:
         """For each row, the depth of its m-point and the rows in that."""
@@ -39,7 +39,7 @@ class Positional:
             self._m_points[transform] = curve.depths[places], np.repeat(sizes, sizes)[places]
         return self._m_points[transform]
 
-    def _grown(self, own: Flags, axes: Ints, row: int, depth: int, turn: int) -> Box:
+    def _grown(self, own: Flags, axes: Ints, row: int, depth: int) -> Box:
         space, lows, highs = self._space, np.zeros_like(self._space.tops), self._space.tops.copy()
         depths = [*range(min(depth, self._bits), WHOLE_AXIS, -1), WHOLE_AXIS]
         if depth <= self._bits:

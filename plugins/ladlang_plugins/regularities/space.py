@@ -27,10 +27,12 @@ class Space:
     def __init__(self, context: Context, training: Training, directions: Sequence[Terms]) -> None:
         self.classes, self.weights, self.class_names = training.classes, training.weights, training.names
         scales: list[Scale] = []
-        for source in (*training.rows.features, *directions):
+        for column in training.rows.features:
             context.check()
-            is_sum = isinstance(source, tuple)
-            scales.append(Oblique(source, training.rows) if is_sum else scale_of(source, self.classes))
+            scales.append(scale_of(column, self.classes))
+        for terms in directions:
+            context.check()
+            scales.append(Oblique(terms, training.rows))
         self.scales = [each for each in scales if each.codes.any()]
         sizes = [len(each.codes) for each in self.scales]
         self.codes: Indices = np.vstack([np.zeros((0, len(self)), np.int32), *(s.codes for s in self.scales)])

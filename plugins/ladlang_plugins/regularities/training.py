@@ -8,9 +8,12 @@ import numpy as np
 from ladlang.plugin import Context, LadError
 from ladlang.toolkit.distinct import row_digests
 from ladlang.values import Column, Dataset
-from ladlang.values.arrays import Floats, Indices
+from ladlang.values.arrays import Flags, Floats, Indices
 from ladlang.values.columns import Value
 from ladlang.values.text import plural
+
+NEGLIGIBLE = 1e-6
+"""A weight below this share of the mean counts as 0. Such rows together weigh less than that share of all."""
 
 
 class Training(NamedTuple):
@@ -24,10 +27,16 @@ class Training(NamedTuple):
 
 def counted(data: Dataset) -> Dataset:
     """The rows that have a label and some weight."""
-    kept = ~data.classes("regularities").missing & (True if data.weights is None else data.weights > 0)
+    kept = ~data.classes("regularities").missing & _has_weight(data)
     if not kept.any():
         raise LadError("there are no rows with a label to learn from")
     return data if kept.all() else data.take(kept)
+
+
+def _has_weight(data: Dataset) -> Flags:
+    if data.weights is None:
+        return np.ones(len(data), np.bool_)
+    return np.asarray(data.weights > NEGLIGIBLE * data.weights.sum() / max(1, np.count_nonzero(data.weights)))
 
 
 def commonest_class(data: Dataset) -> Value:
@@ -38,6 +47,8 @@ def commonest_class(data: Dataset) -> Value:
 def training_rows(context: Context, data: Dataset) -> Training:
     if unlabelled := int(data.classes("regularities").missing.sum()):
         context.note(f"left out {plural(unlabelled, 'row')} without a label")
+    if data.weights is not None and (slight := int(data.weights[~_has_weight(data)].astype(bool).sum())):
+        context.note(f"left out {plural(slight, 'row')} with under a millionth of the mean weight")
     data = counted(data)
     data = data.with_columns(map(_without_unused_values, data.features))
     label, digests = data.classes("regularities"), row_digests(context, len(data), data.features)
