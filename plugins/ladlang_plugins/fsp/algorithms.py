@@ -12,6 +12,7 @@ from ladlang.values import Status
 from ladlang.values.arrays import Words
 from ladlang.values.display import rough
 from ladlang_plugins.fsp.archive import with_newcomers
+from ladlang_plugins.fsp.exchange import exchanges
 from ladlang_plugins.fsp.index import blank_patterns, by_dominance
 from ladlang_plugins.fsp.listing import SimilarPatterns, Terms
 from ladlang_plugins.fsp.mining import Haul
@@ -63,9 +64,15 @@ class Job:
             return self.answer(status, [np.concatenate([patterns[:0], *kept])])
 
         self.context.offer(so_far)
-        for pattern in islice(choose(self.context, self.redundancy, patterns, self.seed), self.limit):
+        choices = choose(self.context, self.redundancy, patterns, self.seed)
+        for pattern in islice(choices, self.limit):
             kept.append(pattern)
-        earlier = None
+        earlier, subset = None, np.concatenate([patterns[:0], *kept])
+        is_cut_short = len(kept) == self.limit and next(choices, None) is not None
+        if is_cut_short and len(self.space.index.least) > 1:
+            whole = self.space.without_classes(self.context)
+            for better in exchanges(self.context, self.redundancy, whole, patterns, subset, self.seed):
+                kept = [better]
         return so_far()
 
     def chosen_from_sample(self, status: Status = "heuristic", earlier: Answer | None = None) -> Answer:

@@ -32,6 +32,10 @@ class Redundancy:
         _mark(self.index.cells, self.index, patterns, others, longer, self.coverage, self.scratch(), flags)
         return flags
 
+    def matrix(self, patterns: Words, others: Words) -> Flags:
+        """Which of the others each pattern represents."""
+        return self.mark(patterns, others, np.zeros((len(patterns), len(others)), np.bool_))
+
     def represented(self, patterns: Words, others: Words) -> Flags:
         """Which of the others any of the patterns represents."""
         flags: Flags = self.mark(patterns, others, np.zeros((1, len(others)), np.bool_))[0]

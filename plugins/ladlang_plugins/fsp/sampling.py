@@ -49,7 +49,7 @@ def sample(context: Context, space: Space, seed: int, walks: int = WALKS) -> Sam
     patterns, weights, is_maximal = map(np.concatenate, zip(*in_stretches(context, work, walks), strict=True))
     order, is_new = ranked_rows(patterns)
     merged = np.bincount(is_new.cumsum() - 1, weights[order]) * (len(members) / max(1, walks))
-    return Sample(patterns[order[is_new]], merged, is_maximal[order[is_new]])
+    return Sample(patterns[order[is_new]], merged.astype(np.float64), is_maximal[order[is_new]])
 
 
 def is_out_of_reach(space: Space, pilot: Sample, patterns: int) -> bool:

@@ -1,6 +1,7 @@
 """The distinct values of a column, and which of them are similar."""
 
 import math
+import sys
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -20,6 +21,7 @@ from ladlang_plugins.fsp.settings import Comparison, exactly
 
 MOST_PAIRED_VALUES = 2000
 ROUNDING = 1e-13
+LARGEST = Fraction(sys.float_info.max)
 
 
 @dataclass(frozen=True)
@@ -102,8 +104,7 @@ def _exact_values(values: Column) -> list[Any]:
 
 
 def _as_float(number: Fraction) -> float:
-    largest = np.finfo(np.float64).max.item()
-    return float(min(max(number, -largest), largest))
+    return float(min(max(number, -LARGEST), LARGEST))
 
 
 def _ends(criterion: Criterion, number: Any, tolerance: Fraction) -> list[Fraction]:

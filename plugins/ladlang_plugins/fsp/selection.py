@@ -80,7 +80,5 @@ def _candidates(waiting: Words) -> Ints:
 
 def _reaches(redundancy: Redundancy, candidates: Words, judges: Words, some: slice) -> list[int]:
     """For each candidate, the set of judges that it represents."""
-    flags = redundancy.mark(
-        candidates[some], judges, np.zeros((len(candidates[some]), len(judges)), np.bool_)
-    )
+    flags = redundancy.matrix(candidates[some], judges)
     return [int.from_bytes(each.tobytes()) for each in np.packbits(flags, axis=1)]

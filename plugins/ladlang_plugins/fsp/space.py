@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,7 +18,8 @@ THINNED_TABLES_BITS = 1 << 29
 
 
 class Space:
-    def __init__(self, context: Context, settings: Settings) -> None:
+    def __init__(self, context: Context, settings: Settings, marks: int = 256) -> None:
+        """A large column keeps about `marks` bitsets. Fewer save memory, and make counting rows slower."""
         self.settings = settings
         dataset = settings.dataset
         self.width = len(dataset.features)
@@ -30,7 +32,7 @@ class Space:
         starts = np.searchsorted(group[members], np.arange(group.max(initial=0) + 2))
         counts = np.diff(starts)
         self.words = words_for(int(counts.max()))
-        self._marks = min(256, max(16, THINNED_TABLES_BITS // max(1, len(dataset) * self.width)))
+        self._marks = min(marks, max(16, THINNED_TABLES_BITS // max(1, len(dataset) * self.width)))
         self._sets = [np.zeros((1, self.words), np.uint64)]
         self._spans, self._reach = [np.empty((0, 2, 6), np.int32)], [np.empty((0, 3), np.int32)]
         self._order, self._set_count, self._order_count = [np.empty(0, np.int32)], 1, 0
@@ -43,11 +45,16 @@ class Space:
                 is_frequent = np.append(self._add(scale, places) >= least[at], False)
                 frequent[at, column] = self._packed(is_frequent[places])
         everyone = np.array([self._packed(np.ones(count, np.bool_)) for count in counts])
-        spans, sets, order, reach = map(np.concatenate, (self._spans, self._sets, self._order, self._reach))
+        spans, sets = np.concatenate(self._spans), np.concatenate(self._sets)
+        order, reach = np.concatenate(self._order), np.concatenate(self._reach)
         del self._spans, self._sets, self._order, self._reach
         self.index = Index(
             cells, spans, sets, order, reach, group, members, starts, least, everyone, frequent
         )
+
+    def without_classes(self, context: Context) -> Index:
+        """What patterns of different classes are compared by. A class's own tolerances would give it away."""
+        return Space(context, replace(self.settings, per_class=False), marks=1).index
 
     def place(self, item: int) -> tuple[Scale, int]:
         at = bisect_right(self.offsets, item) - 1
