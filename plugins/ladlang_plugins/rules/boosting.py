@@ -1,131 +1,136 @@
 """Lowering the loss plus the price of the conditions: add votes, revise their patterns, drop the weak."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable
 
 import numpy as np
 
 from ladlang.plugin import Context
-from ladlang.values.arrays import Flags, Floats
-from ladlang_plugins.rules import logistic
-from ladlang_plugins.rules.logistic import Model, Vote, fit
+from ladlang.values.arrays import Floats
+from ladlang_plugins.rules.logistic import LARGEST_STEP, TOLERANCE, Model, Vote, fit
+from ladlang_plugins.rules.revision import shift, with_better_tests, with_placed_cuts
 from ladlang_plugins.rules.search import LONGEST, Goal, Searcher
 from ladlang_plugins.rules.table import Table
 
 CYCLES = 3
 MOST_VOTES = 400
-LARGEST_STEP = 4.0
-OVERSHOOT = 0.6
-"""Votes are added down to this share of the price, since revising may yet make them pay."""
-SEARCH_PRICE = 1.0
-DOUBT = 1.0
-REVISE_EVERY = 0
+ROWS_A_NAT = 1500
+RIDGE = 2.0
+LEAST_RIDGE = 0.02
+SMALL, LARGE = 100, 700
+"""Below the first a full ridge would drown the rows, and above the second it only blurs exact logic."""
+SEARCH_RIDGE = 0.3
+FINAL_RIDGE = 0.4
+
+
+def boosted(context: Context, table: Table, price: float, on_better: Callable[[Model], None]) -> Model:
+    booster = Booster(context, table, min(1.0, price), on_better)
+    model = booster.grown(booster.bases())
+    if price > 1:
+        # Rules that pay only together are found at the usual price, and then thinned out.
+        model, booster = booster.tidied(model), Booster(context, table, price, on_better)
+        model = booster.fit(model.votes, model.weights)
+    return booster.finished(booster.improved(model))
+
+
+def nats_a_condition(table: Table, price: float) -> float:
+    """As in Schwarz's criterion, until the table is so large that a model would no longer be small."""
+    rows = float(table.mass.sum())
+    return price * max(math.log(rows) / 2, rows / ROWS_A_NAT, 1e-3)
 
 
 class Booster:
-    def __init__(self, context: Context, table: Table, price: float) -> None:
-        self._context, self._table, self._price = context, table, price
-        self._searcher = Searcher(table)
+    def __init__(
+        self, context: Context, table: Table, price: float, on_better: Callable[[Model], None]
+    ) -> None:
+        self._context, self._table, self._on_better = context, table, on_better
+        self._price = nats_a_condition(table, price)
+        self._searcher = Searcher(context, table)
         # With two classes, a vote against the second is one for the first.
         self._targets = range(table.classes == 2, table.classes)
-        self._flat = np.zeros(len(table.labels))
+        # The ridge favours wide patterns. A rare class has none, and a high price leaves no others.
+        rows = table.mass.sum()
+        shares = np.bincount(table.labels, table.mass) / rows
+        strength = RIDGE * min(rows / SMALL, 1, LARGE / rows) / max(1, price) ** 2
+        self._ridges: Floats = LEAST_RIDGE + strength * 4 * shares * (1 - shares)
 
-    def models(self) -> Iterator[Model]:
-        """Ever better models, from the base scores on."""
+    def fit(self, votes: list[Vote], weights: Floats) -> Model:
+        return fit(self._context, self._table, votes, weights, self._ridges)
+
+    def bases(self) -> Model:
         everywhere = np.ones(len(self._table.labels), np.bool_)
-        bases = [Vote((), target, 0.0, everywhere) for target in self._targets]
-        yield (best := self._fit(bases, np.zeros(len(bases))))
-        for _ in range(CYCLES):
-            start = model = best
-            for model in self._growing(start):
-                if self._objective(model) < self._objective(best):
-                    yield (best := model)
-            model = self._pruned(self._revised(self._pruned(self._revised(model))))
-            if self._objective(model) < self._objective(best):
-                yield (best := model)
-            if self._objective(best) > self._objective(start) - 0.1 * self._price:
-                return
+        return self.fit(
+            [Vote((), each, 0.0, everywhere) for each in self._targets], np.zeros(len(self._targets))
+        )
 
-    def _objective(self, model: Model) -> float:
-        return model.loss + self._price * model.cost
+    def improved(self, model: Model) -> Model:
+        model = self.tidied(model)
+        for _ in range(CYCLES - 1):
+            before, model = model, min(model, self.tidied(self.grown(model)), key=self._objective)
+            self._on_better(model)
+            if self._objective(model) > self._objective(before) - 0.1 * self._price:
+                break
+        return model
 
-    def _fit(self, votes: list[Vote], weights: Floats) -> Model:
-        return fit(self._context, self._table, votes, weights)
-
-    def _growing(self, model: Model) -> Iterator[Model]:
-        """Rounds in which each class may gain a vote."""
+    def grown(self, model: Model) -> Model:
+        """Rounds in which each class gains a vote, while one would pay."""
         targets = list(self._targets)
         while targets and len(model.votes) < MOST_VOTES:
             votes, weights, chances = list(model.votes), model.weights.tolist(), model.row_chances()
             for target in list(targets):
-                vote, weight, gain = self._proposal(target, chances[target])
-                if gain <= OVERSHOOT * self._price * vote.cost + logistic.TOLERANCE or not vote.pattern:
-                    targets.remove(target)
+                if proposal := self._proposal(target, chances[target]):
+                    votes.append(proposal[0])
+                    weights.append(proposal[1])
+                    shift(chances, target, votes[-1].fires, weights[-1])
                 else:
-                    votes.append(vote)
-                    weights.append(weight)
-                    if len(targets) > 1:
-                        _shift(chances, target, vote.fires, weight)
+                    targets.remove(target)
             if targets:
-                model = self._fit(votes, np.array(weights))
-                if REVISE_EVERY:
-                    model = self._revised(model)
-                yield model
+                model = self.fit(votes, np.array(weights))
+                self._on_better(model)
+        return model
 
-    def _proposal(self, target: int, chances: Floats) -> tuple[Vote, float, float]:
-        """The best new vote on a class, a first weight for it, and about how far the loss would fall."""
-        self._context.check()
-        table = self._table
+    def tidied(self, model: Model) -> Model:
+        for _ in range(2):
+            votes = with_better_tests(self._context, self._table, model, self._searcher, self._price)
+            is_same = all(new is old for new, old in zip(votes, model.votes, strict=True))
+            before, model = model, self._pruned(model if is_same else self.fit(votes, model.weights))
+            if model is before:
+                break
+        return model
+
+    def finished(self, model: Model) -> Model:
+        votes = with_placed_cuts(self._context, self._table, model)
+        return fit(self._context, self._table, votes, model.weights, FINAL_RIDGE * self._ridges)
+
+    def _objective(self, model: Model) -> float:
+        return model.loss + self._price * model.cost
+
+    def _proposal(self, target: int, chances: Floats) -> tuple[Vote, float] | None:
+        """The best new vote on a class and a first weight for it, if it promises to pay."""
+        table, ridge = self._table, float(self._ridges[target])
         expected = table.mass * chances
         slopes, curves = table.mass * (table.labels == target) - expected, expected * (1 - chances)
         whole = float(curves.sum()) + 1e-9
         slopes -= curves * (slopes.sum() / whole)
-        goal = Goal(self._price * SEARCH_PRICE, logistic.RIDGE, whole, -LARGEST_STEP, LARGEST_STEP)
+        goal = Goal(self._price, SEARCH_RIDGE * ridge, whole, -LARGEST_STEP, LARGEST_STEP)
         found = self._searcher.best(slopes, curves, goal, [()], LONGEST)
+        if found.gain <= self._price * found.cost + TOLERANCE:
+            return None
         fires = table.matches(found.pattern)
-        weight = slopes[fires].sum() / (curves[fires].sum() + logistic.RIDGE)
-        weight = min(max(weight, -LARGEST_STEP), LARGEST_STEP)
-        return Vote(found.pattern, target, found.cost, fires), weight, found.worth + goal.price * found.cost
-
-    def _revised(self, model: Model) -> Model:
-        """Each pattern in turn may lose, gain or swap a test. At a fixed weight, a row's gain is exact."""
-        table, votes, chances = self._table, list(model.votes), model.row_chances()
-        # With no curve, and a vote held at 1, the gain is the sum of the slopes.
-        goal, changed = Goal(self._price, 1e-12, 1.0, 1.0, 1.0), False
-        for at, weight in enumerate(model.weights.tolist()):
-            pattern, target, _, fires = votes[at]
-            if not pattern:
-                continue
-            self._context.check()
-            _shift(chances, target, fires, -weight)
-            lost = np.log(chances[target] * math.expm1(weight) + 1 + 1e-15)
-            gains = table.mass * (weight * (table.labels == target) - lost)
-            seeds = [pattern, *(pattern[:place] + pattern[place + 1 :] for place in range(len(pattern)))]
-            found = self._searcher.best(gains, self._flat, goal, seeds, 1)
-            if found.pattern and found.pattern != pattern:
-                votes[at] = Vote(found.pattern, target, found.cost, table.matches(found.pattern))
-                changed = True
-            _shift(chances, target, votes[at].fires, weight)
-        return self._fit(votes, model.weights) if changed else model
+        weight = slopes[fires].sum() / (curves[fires].sum() + ridge)
+        return Vote(found.pattern, target, found.cost, fires), min(max(weight, -LARGEST_STEP), LARGEST_STEP)
 
     def _pruned(self, model: Model) -> Model:
-        """Drop votes that do not pay, the least useful first by Wald's estimate."""
+        """Drop the votes that do not pay. Wald's estimate names the suspects, and a refit decides."""
         while True:
             inverse = model.inverse_hessian()
-            costs = self._price * np.array([vote.cost for vote in model.votes])
-            rises = model.weights**2 / (2 * inverse.diagonal())
-            margins = np.where([bool(vote.pattern) for vote in model.votes], rises - DOUBT * costs, np.inf)
-            for at in margins.argsort(kind="stable")[: (margins < 0).sum()].tolist():
+            costs = np.array([self._price * vote.cost if vote.pattern else -np.inf for vote in model.votes])
+            margins = model.weights**2 / (2 * inverse.diagonal()) - costs
+            for at in margins.round(6).argsort(kind="stable")[: (margins < 0).sum()].tolist():
                 weights = model.weights - inverse[at] * (model.weights[at] / inverse[at, at])
-                smaller = self._fit(model.votes[:at] + model.votes[at + 1 :], np.delete(weights, at))
+                smaller = self.fit(model.votes[:at] + model.votes[at + 1 :], np.delete(weights, at))
                 if self._objective(smaller) < self._objective(model):
                     model = smaller
                     break
             else:
                 return model
-
-
-def _shift(chances: Floats, target: int, fires: Flags, weight: float) -> None:
-    """Update the rows' chances for a further vote."""
-    chances[target] *= np.where(fires, math.exp(weight), 1.0)
-    chances /= chances.sum(axis=0)

@@ -1,59 +1,77 @@
 """Columns as at most 64 bins, so that any test of one is a word with a bit for each bin that passes."""
 
 from dataclasses import dataclass
-from functools import cache
+from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ladlang.toolkit.cuts import shortest_cut
 from ladlang.values import Column, Condition
 from ladlang.values.arrays import Floats, Ints
-from ladlang.values.conditions import Compare, CompareSum, Member, Missing, Not, Terms, all_of
+from ladlang.values.conditions import Compare, CompareSum, Member, Missing, Not, Terms
 
 Codes = NDArray[np.uint8]
 
 BINS = 64
 MISSING = 0
+LOWEST = 1
 OTHER = 1
 """In a nominal feature, the bin of the values that it does not name."""
-NAMED = BINS - 2
+FEWEST_CUTS = 12
+MOST_CUTS = NAMED = BINS - 2
 MOST_NAMED = 8 * NAMED
+
+
+class Test(NamedTuple):
+    """A feature, and a bit for each of its bins that passes. A `cut` takes the place of the bins' border."""
+
+    feature: int
+    mask: int
+    cut: float | None = None
+
+    @property
+    def is_below(self) -> bool:
+        """Whether a test of numbers passes the lowest."""
+        return bool(self.mask & 1 << LOWEST)
 
 
 @dataclass(frozen=True, eq=False)
 class Ordered:
-    """Numbers, or a sum of columns. The cut after bin i + 1 lies in the gap `below[i] < cut <= above[i]`."""
+    """Each row's number in a column or a sum of columns. Bin i + 2 starts at `borders[i]`."""
 
     terms: Terms
-    below: Floats
-    above: Floats
-    is_given: bool = False
-    """`above` holds the very cuts of a column that came cut into bins."""
+    numbers: Floats
+    borders: Floats
+    is_fixed: bool
+    """The column came cut into bins, and no other cuts are allowed."""
 
     @property
     def size(self) -> int:
-        return len(self.above) + 2
+        return len(self.borders) + 2
 
-    def codes(self, numbers: Floats) -> Codes:
-        codes = self.above.searchsorted(numbers, side="right").astype(np.uint8) + np.uint8(1)
-        codes[np.isnan(numbers)] = MISSING
+    @cached_property
+    def ranks(self) -> tuple[Floats, Ints]:
+        """The distinct numbers, with NaN last, and each row's place among them."""
+        return np.unique(self.numbers, return_inverse=True)
+
+    def codes(self) -> Codes:
+        codes = (self.borders.searchsorted(self.numbers, side="right") + LOWEST).astype(np.uint8)
+        codes[np.isnan(self.numbers)] = MISSING
         return codes
 
-    def condition(self, mask: int) -> Condition:
-        name = self.terms[0][1]
-        if mask == 1 << MISSING:
-            return Missing(name)
-        lowest, highest = (mask & -mask).bit_length() - 1, mask.bit_length() - 1
-        ends = [(">=", lowest - 2)] * (lowest > 1) + [("<", highest - 1)] * (highest < self.size - 1)
-        return all_of([self._compare(symbol, gap) for symbol, gap in ends] or [Not(Missing(name))])
+    def cut_of(self, test: Test) -> float | None:
+        """None for a test of whether the cell is missing."""
+        if test.cut is not None or test.mask in (1 << MISSING, (1 << self.size) - 2):
+            return test.cut
+        passing = test.mask.bit_count()
+        return float(self.borders[passing - 1 if test.is_below else -passing])
 
-    def _compare(self, symbol: str, gap: int) -> Condition:
-        below, above = float(self.below[gap]), float(self.above[gap])
-        cut = above if self.is_given else shortest_cut(below, above)
-        if len(self.terms) > 1:
-            return CompareSum(self.terms, symbol, cut)
-        return Compare(self.terms[0][1], symbol, cut)
+    def condition(self, test: Test) -> Condition:
+        name, cut, symbol = self.terms[0][1], self.cut_of(test), "<" if test.is_below else ">="
+        if cut is None:
+            return Missing(name) if test.mask == 1 << MISSING else Not(Missing(name))
+        return Compare(name, symbol, cut) if len(self.terms) == 1 else CompareSum(self.terms, symbol, cut)
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,8 +90,8 @@ class Nominal:
         bins[self.named], bins[-1] = np.arange(2, self.size), MISSING
         return bins.take(self.column.cells)
 
-    def condition(self, mask: int) -> Condition:
-        name, values = self.column.name, self.column.values or ()
+    def condition(self, test: Test) -> Condition:
+        name, values, mask = self.column.name, self.column.values or (), test.mask
         if mask == 1 << MISSING:
             return Missing(name)
         negated = bool(mask >> OTHER & 1)
@@ -86,43 +104,33 @@ class Nominal:
 Feature = Ordered | Nominal
 
 
-def features_of(column: Column, counts: Floats | None) -> list[tuple[Feature, Codes]]:
-    """The features of a column, each with the bin of every row."""
+def features_of(column: Column, mass: Floats) -> list[Feature]:
+    """One feature, or several for a column with more values than a word has bits."""
     if column.values is None or column.cuts is not None:
-        return [ordered(((1.0, column.name),), column.numbers(), counts, column.cuts)]
-    mass = np.bincount(column.cells.astype(np.intp) + 1, counts, len(column.values) + 1)[1:]
-    named = np.flatnonzero(mass)
+        return [ordered(((1.0, column.name),), column.numbers(), mass, column.cuts)]
+    totals = np.bincount(column.cells.astype(np.intp) + 1, mass, len(column.values) + 1)[1:]
+    named = np.flatnonzero(totals)
     if len(named) > NAMED:
-        commonest = np.argsort(-mass, kind="stable")[:MOST_NAMED]
-        named = np.sort(commonest[mass[commonest] > 1])
-    parts = [Nominal(column, named[at : at + NAMED]) for at in range(0, max(1, len(named)), NAMED)]
-    return [(each, each.codes()) for each in parts]
+        commonest = np.argsort(-totals, kind="stable")[:MOST_NAMED]
+        named = np.sort(commonest[totals[commonest] > 1])
+    return [Nominal(column, named[at : at + NAMED]) for at in range(0, max(1, len(named)), NAMED)]
 
 
-def ordered(
-    terms: Terms, numbers: Floats, counts: Floats | None, cuts: tuple[float, ...] | None = None
-) -> tuple[Feature, Codes]:
-    """Bins of about equal counts, between the given cuts if there are any."""
+def ordered(terms: Terms, numbers: Floats, mass: Floats, cuts: tuple[float, ...] | None = None) -> Ordered:
+    """Bins of about equal mass, between the given cuts if there are any."""
     places = numbers
     if cuts is not None:
         places = np.where(np.isnan(numbers), np.nan, np.searchsorted(cuts, numbers, side="right"))
-    order = None if counts is None else places.argsort()
-    rising = np.sort(places) if order is None else places[order]
+    order = places.argsort()
+    rising = places[order]
     gaps = np.flatnonzero(rising[:-1] < rising[1:])
-    if len(gaps) > CUTS:
-        known = rising.searchsorted(np.nan)
-        passed = np.arange(1.0, known + 1) if counts is None else counts[order].cumsum()
-        wanted = passed[gaps].searchsorted(_quantiles() * passed[known - 1])
+    passed = mass[order[: rising.searchsorted(np.nan)]].cumsum()
+    # Few rows get few cuts, which leaves less room for luck. The cuts that are used are placed finely later.
+    most = MOST_CUTS if cuts else min(MOST_CUTS, max(FEWEST_CUTS, int(mass.sum() ** 0.5)))
+    if len(gaps) > most:
+        wanted = passed[gaps].searchsorted(np.arange(1, most + 1) * (passed[-1] / (most + 1)))
         gaps = gaps[np.bincount(np.minimum(wanted, len(gaps) - 1)).nonzero()]
-    below, above = rising[gaps], rising[gaps + 1]
-    if cuts is not None:
-        above = np.array(cuts, np.float64)[((below + above) // 2).astype(np.intp)]
-    feature = Ordered(terms, below, above, cuts is not None)
-    return feature, feature.codes(numbers)
-
-
-CUTS = 62
-
-
-def _quantiles() -> Floats:
-    return np.arange(1, CUTS + 1) / (CUTS + 1)
+    if cuts is None:
+        return Ordered(terms, numbers, rising[gaps + 1], is_fixed=False)
+    middles = (rising[gaps] + rising[gaps + 1]) // 2
+    return Ordered(terms, numbers, np.array(cuts, np.float64)[middles.astype(np.intp)], is_fixed=True)

@@ -1,63 +1,78 @@
 """From a dataset to a rule set."""
 
-import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import Any
-
 import numpy as np
 
-from ladlang.plugin import Answer, Context, LadError, WrongAnswer
-from ladlang.values import Dataset, Rule, RuleSet
-from ladlang.values.columns import Value
+from ladlang.plugin import Answer, Context, LadError
+from ladlang.toolkit.directions import find_directions
+from ladlang.toolkit.training import commonest_class, note_unlabelled
+from ladlang.values import Dataset, Rule, RuleSet, Status
 from ladlang.values.rules import ALWAYS
-from ladlang_plugins.rules.boosting import Booster
-from ladlang_plugins.rules.lists import errors_of, first_match
+from ladlang_plugins.rules.boosting import boosted, nats_a_condition
+from ladlang_plugins.rules.lists import as_good_list
 from ladlang_plugins.rules.logistic import Model
 from ladlang_plugins.rules.table import Table, table_of
+from ladlang_plugins.rules.weights import ClassWeight, weighted_rows
 
-ERROR = 0.25
-LN = 0.5
-LIN = 1000
+MOST_CLASSES = 200
 DIRECTIONS = 4
-SLACK = 0.0
+OBLIQUE_DISCOUNT = 0.7
+"""Sums are asked for to gain accuracy, so with them a condition is cheaper."""
+OBLIQUE_LIST_DISCOUNT = 0.4
 
 
-def learn(context: Context, data: Dataset, price: float | None, type: int, seed: int) -> Answer:
-    label = data.classes("rules")
-    data = data.take(label.cells >= 0) if label.missing.any() else data
-    label = data.classes("rules")
-    used, labels = np.unique(label.cells, return_inverse=True)
-    names = [(label.values or ())[each] for each in used]
-    directions = []
-    if type == 2:
-        from ladlang.toolkit.directions import find_directions
-
-        directions = find_directions(context, data, DIRECTIONS)
-    table = table_of(context, data, labels, directions, seed)
-    rows = float(table.mass.sum())
-    price = (1 if price is None else price) * max(math.log(rows) * LN, rows / LIN)
-    *_, model = Booster(context, table, price).models()
-    listed = first_match(context, model, price * ERROR)
-    if listed.errors <= errors_of(model) + price * ERROR * (model.cost - listed.cost) + SLACK:
-        rules = RuleSet(
-            tuple(Rule(table.condition(model.votes[at].pattern), names[to]) for at, to in listed.steps), True
+def by_boosting(
+    context: Context, data: Dataset, price: float, type: int, class_weight: ClassWeight
+) -> Answer:
+    note_unlabelled(context, data, "rules")
+    rows = weighted_rows(data, class_weight)
+    classes = len(rows.classes("rules").values or ())
+    if classes > MOST_CLASSES:
+        raise LadError(
+            f"`{rows.label}` has {classes:,} classes, and `rules` takes at most {MOST_CLASSES}",
+            "if it is a measurement, cut it into bins with `discretize`",
         )
-    else:
-        rules = weighted(table, model, names)
-    rules = rules.measured(data)
-    return Answer("heuristic", size=rules.size, conditions=rules.conditions, rules=rules)
+    if classes == 1 or not rows.features:
+        return answer_of("exact", _only_else(rows), rows)
+    table = table_of(context, rows, find_directions(context, rows, DIRECTIONS) if type == 2 else [])
+    price *= OBLIQUE_DISCOUNT if type == 2 else 1
+
+    def offer(model: Model) -> None:
+        context.progress(size=sum(bool(vote.pattern) for vote in model.votes))
+        context.offer(lambda: answer_of("stopped", _weighted(table, model), rows))
+
+    model = boosted(context, table, price, offer)
+    offer(model)
+    list_price = nats_a_condition(table, price) * (OBLIQUE_LIST_DISCOUNT if type == 2 else 1)
+    if (steps := as_good_list(context, model, list_price)) is None:
+        return answer_of("heuristic", _weighted(table, model), rows)
+    listed = (Rule(table.condition(model.votes[at].pattern), table.names[to]) for at, to in steps)
+    return answer_of("heuristic", RuleSet(tuple(listed), has_else=True), rows)
 
 
-def weighted(table: Table, model: Model, names: list[Value]) -> RuleSet:
-    bases, rules = np.zeros(len(names)), []
-    for vote, weight in zip(model.votes, model.weights.tolist(), strict=True):
+def no_rules(data: Dataset, class_weight: ClassWeight) -> Answer:
+    rows = weighted_rows(data, class_weight)
+    return answer_of("stopped", _only_else(rows), rows)
+
+
+def answer_of(status: Status, rules: RuleSet, rows: Dataset) -> Answer:
+    return Answer(status, size=rules.size, conditions=rules.conditions, rules=rules.measured(rows))
+
+
+def _only_else(rows: Dataset) -> RuleSet:
+    return RuleSet((Rule(ALWAYS, commonest_class(rows, "rules")),), has_else=True)
+
+
+def _weighted(table: Table, model: Model) -> RuleSet:
+    """The base scores, and then each class's votes from the heaviest down."""
+    bases, votes = np.zeros(table.classes), []
+    for vote, weight in zip(model.votes, model.weights.round(2).tolist(), strict=True):
         if not vote.pattern:
             bases[vote.target] = weight
-        elif len(names) == 2 and weight < 0:
-            rules.append(Rule(table.condition(vote.pattern), names[0], round(-weight, 2)))
-        else:
-            rules.append(Rule(table.condition(vote.pattern), names[vote.target], round(weight, 2)))
-    rules.sort(key=lambda rule: (names.index(rule.decision), -(rule.weight or 0)))
-    rules += [Rule(ALWAYS, name, round(base, 2)) for name, base in zip(names, (bases - bases.min()).tolist())]
-    return RuleSet(tuple(rules))
+        elif weight:
+            target, weight = (0, -weight) if table.classes == 2 and weight < 0 else (vote.target, weight)
+            votes.append((target, table.condition(vote.pattern), weight))
+    votes.sort(key=lambda each: (each[0], -each[2]))
+    scores = [(at, ALWAYS, round(base, 2)) for at, base in enumerate((bases - bases.min()).tolist())]
+    return RuleSet(
+        tuple(Rule(condition, table.names[at], weight) for at, condition, weight in scores + votes)
+    )

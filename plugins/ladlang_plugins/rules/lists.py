@@ -1,29 +1,33 @@
 """A first-match list from the patterns of a weighted model."""
 
-from typing import NamedTuple
+import math
 
 import numpy as np
 
 from ladlang.plugin import Context
-from ladlang.values.arrays import Floats
+from ladlang.values.arrays import Floats, Ints
 from ladlang_plugins.rules.logistic import Model
 
+Steps = list[tuple[int, int]]
+"""Indices of votes with the class that each decides. The last is a base score, which fires everywhere."""
 
-class FirstMatch(NamedTuple):
-    """Indices of votes with the class that each decides. The last is a base score, which fires everywhere."""
-
-    steps: list[tuple[int, int]]
-    errors: float
-    cost: float
+ERROR_PRICE = 1.2
 
 
-def errors_of(model: Model) -> float:
-    right = model.mass[np.arange(len(model.mass)), model.chances.argmax(axis=1)]
-    return float(model.mass.sum() - right.sum())
+def as_good_list(context: Context, model: Model, price: float) -> Steps | None:
+    """A list, unless it makes more errors than the model and those outweigh the conditions that it saves."""
+    # The rarer errors are, the more nats each one costs.
+    surprise = math.log((model.mass.sum() + 2) / (model.errors + 1))
+    errors_a_condition = ERROR_PRICE * price / surprise
+    steps, errors, cost = _first_match(context, model, errors_a_condition)
+    return steps if errors <= model.errors + errors_a_condition * (model.cost - cost) + 1e-6 else None
 
 
-def first_match(context: Context, model: Model, price: float) -> FirstMatch:
-    """The purest patterns first, and then without those that save fewer than `price` errors a condition."""
+def _first_match(context: Context, model: Model, price: float) -> tuple[Steps, float, float]:
+    """The purest patterns first, and then without those that save fewer than `price` errors a condition.
+
+    Returns the list with its errors and its cost.
+    """
     costs = np.array([vote.cost for vote in model.votes])
     order = _by_purity(context, model)
     while True:
@@ -38,7 +42,7 @@ def first_match(context: Context, model: Model, price: float) -> FirstMatch:
         margins = (np.bincount(first, right - otherwise, len(order)) / np.maximum(costs[order], 1e-9))[:-1]
         if not len(margins) or margins.min() > price:
             steps = list(zip(order, decisions.tolist(), strict=True))
-            return FirstMatch(steps, float(model.mass.sum() - right.sum()), float(costs[order].sum()))
+            return steps, float(model.mass.sum() - right.sum()), float(costs[order].sum())
         del order[margins.argmin()]
 
 
@@ -57,7 +61,7 @@ def _by_purity(context: Context, model: Model) -> list[int]:
     return [*order, 0]
 
 
-def _totals(places: np.ndarray, mass: Floats, count: int) -> Floats:
+def _totals(places: Ints, mass: Floats, count: int) -> Floats:
     totals = np.zeros((count, mass.shape[1]))
     np.add.at(totals, places, mass)
     return totals

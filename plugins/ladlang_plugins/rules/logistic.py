@@ -11,11 +11,11 @@ from ladlang.control import Context, helper, kernel
 from ladlang.values.arrays import Flags, Floats, Ints
 from ladlang_plugins.rules.table import Pattern, Table
 
-RIDGE = 0.3
 BASE_RIDGE = 0.01
+LARGEST_STEP = 4.0
 MOST_STEPS = 30
 TOLERANCE = 0.02
-UNLIKELY = 1e-4
+"""A fall of the loss, in nats, that is not worth a step."""
 
 
 class Vote(NamedTuple):
@@ -47,6 +47,11 @@ class Model:
     def cost(self) -> float:
         return sum(vote.cost for vote in self.votes)
 
+    @property
+    def errors(self) -> float:
+        right = self.mass[np.arange(len(self.mass)), self.chances.argmax(axis=1)]
+        return float(self.mass.sum() - right.sum())
+
     def row_chances(self) -> Floats:
         """For each class and row."""
         return self.chances.T.take(self.group_of, axis=1)
@@ -57,7 +62,8 @@ class Model:
         return inverse
 
 
-def fit(context: Context, table: Table, votes: list[Vote], start: Floats) -> Model:
+def fit(context: Context, table: Table, votes: list[Vote], start: Floats, by_class: Floats) -> Model:
+    """`by_class` is the ridge on the votes of each class."""
     by_vote, size = np.array([vote.fires for vote in votes]), len(table.labels)
     group_of, members = np.zeros(size, np.int64), np.zeros(size, np.int64)
     groups = _group(by_vote, group_of, members, np.empty(2 * size, np.int64))
@@ -65,7 +71,7 @@ def fit(context: Context, table: Table, votes: list[Vote], start: Floats) -> Mod
     mass = np.bincount(group_of * table.classes + table.labels, table.mass, groups * table.classes)
     mass = mass.reshape(groups, -1)
     targets = np.array([vote.target for vote in votes], np.int64)
-    ridges = np.array([RIDGE if vote.pattern else BASE_RIDGE for vote in votes])
+    ridges = np.array([by_class[vote.target] if vote.pattern else BASE_RIDGE for vote in votes])
     chances, factor = np.empty_like(mass), np.empty((len(votes), len(votes)))
     weights, step, active = start.copy(), np.zeros(len(votes)), np.empty(len(votes), np.int64)
     best, back = math.inf, step
@@ -75,7 +81,7 @@ def fit(context: Context, table: Table, votes: list[Vote], start: Floats) -> Mod
         if not left or (loss <= best and promised < TOLERANCE):
             break
         if loss <= best:
-            best, back = loss, step * (4 / max(4, np.abs(step).max()))
+            best, back = loss, step * (LARGEST_STEP / max(LARGEST_STEP, np.abs(step).max()))
             weights += back
         else:
             back = back / 2

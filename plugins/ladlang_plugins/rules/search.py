@@ -9,20 +9,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladlang.control import helper, kernel
+from ladlang.control import Context, helper, kernel
 from ladlang.control.words import FULL, ONE, ZERO, popcount
 from ladlang.toolkit.bitsets import bit
 from ladlang.values.arrays import Flags, Floats, Ints, Words
-from ladlang_plugins.rules.features import BINS, MISSING, OTHER, Codes
-from ladlang_plugins.rules.table import Pattern, Table, Test
+from ladlang_plugins.rules.features import BINS, MISSING, OTHER, Codes, Test
+from ladlang_plugins.rules.table import Pattern, Table
 
 LONGEST = 6
 WIDTH = 6
 MOST_LISTED = 5
 VALUE_COST = 0.5
 """What each further value in a list costs, in conditions."""
+CLOSE = 1e-9
+"""Figures that differ by less than this share are tied, so that rounding does not choose."""
 WORTH, COST, SLOPE, LENGTH = range(4)
 
+Aim = tuple[float, ...]
+"""A `Goal` as kernels take it."""
 Bins = tuple[Codes, Ints, Flags, Floats]
 Beam = tuple[Ints, Words, Floats]
 """For each pattern: the features of its tests, their masks, and its WORTH, COST, SLOPE and LENGTH."""
@@ -41,73 +45,73 @@ class Goal(NamedTuple):
 class Found(NamedTuple):
     pattern: Pattern
     cost: float
-    worth: float
+    gain: float
 
 
 class Searcher:
     """Holds the arrays that searches of one table work in."""
 
-    def __init__(self, table: Table) -> None:
+    def __init__(self, context: Context, table: Table) -> None:
+        self._context = context
         self._bins = table.codes, table.sizes, table.is_ordered, table.costs
-        self._rows = np.empty(len(table.labels) + 1, np.int64)
-        self._histogram = np.empty((len(table.features), BINS, 2))
-        self._parents, self._children, self._best = _beam(LONGEST + 1), _beam(WIDTH), _beam(1)
+        self._room = np.empty(len(table.labels), np.int64), np.empty((len(table.features), BINS, 2))
+        self._beams = _beam(max(WIDTH, LONGEST + 1)), _beam(WIDTH), _beam(1)
 
-    def best(self, slopes: Floats, curves: Floats, goal: Goal, seeds: Sequence[Pattern], levels: int) -> Found:
+    def best(
+        self, slopes: Floats, curves: Floats, goal: Goal, seeds: Sequence[Pattern], levels: int
+    ) -> Found:
         """The best of the seeds and of what up to `levels` more tests make of them. A tie goes to the first."""
-        features, masks, figures = self._parents
+        (features, masks, figures), _, best = self._beams
         for at, seed in enumerate(seeds):
             figures[at, LENGTH] = len(seed)
             for place, test in enumerate(seed):
-                features[at, place], masks[at, place] = test
-        beams, room = (self._parents, self._children, self._best), (self._rows, self._histogram)
-        _search(self._bins, slopes, curves, goal[:], len(seeds), levels, beams, room)
-        features, masks, figures = self._best
+                features[at, place], masks[at, place] = test.feature, test.mask
+        features, masks, figures = best
+        figures[0], count = (-np.inf, 0, 0, 0), len(seeds)
+        for level in range(levels):
+            self._context.check()
+            count, improved = _descend(self._bins, slopes, curves, goal[:], count, self._beams, self._room)
+            if level and not improved:
+                break
         worth, cost, _, length = figures[0].tolist()
-        return Found(tuple(map(Test, features[0, : int(length)].tolist(), masks[0].tolist())), cost, worth)
+        pattern = tuple(map(Test, features[0, : int(length)].tolist(), masks[0].tolist()))
+        return Found(pattern, cost, worth + goal.price * cost)
 
 
 def _beam(width: int) -> Beam:
     return np.zeros((width, LONGEST), np.int64), np.zeros((width, LONGEST), np.uint64), np.zeros((width, 4))
 
 
-Aim = tuple[float, ...]
-
-
 @kernel
-def _search(
+def _descend(
     bins: Bins,
     slopes: Floats,
     curves: Floats,
     goal: Aim,
     count: int,
-    levels: int,
     beams: tuple[Beam, Beam, Beam],
     room: tuple[Ints, Floats],
-) -> None:
+) -> tuple[int, bool]:
+    """Replace the parents by their best children. Returns their number, and whether one is the best so far."""
     (parents, children, best), (rows, histogram) = beams, room
-    best[2][0, WORTH], best[2][0, LENGTH] = -np.inf, 0
-    for level in range(levels):
-        for child in range(len(children[2])):
-            children[2][child, WORTH] = -np.inf
-        for parent in range(count):
-            size = _rows_of(bins, parents, parent, rows)
-            slope, curve = _fill(bins, slopes, curves, rows, size, histogram)
-            parents[2][parent, SLOPE] = slope
-            parents[2][parent, WORTH] = _gain(slope, curve, goal) - goal[0] * parents[2][parent, COST]
+    for child in range(len(children[2])):
+        children[2][child, WORTH] = -np.inf
+    for parent in range(count):
+        size = _rows_of(bins, parents, parent, rows)
+        slope, curve = _fill(bins, slopes, curves, rows, size, histogram)
+        figures = parents[2][parent]
+        figures[SLOPE], figures[WORTH] = slope, _gain(slope, curve, goal) - goal[0] * figures[COST]
+        if figures[LENGTH] > 0:
             _keep_better(best, parents, parent)
-            if parents[2][parent, LENGTH] < LONGEST:
-                _extend(bins, histogram, goal, parents, parent, children)
-        count = 0
-        for child in range(len(children[2])):
-            if children[2][child, WORTH] > -np.inf:
-                _copy(parents, count, children, child)
-                count += 1
-        improved = False
-        for parent in range(count):
-            improved |= _keep_better(best, parents, parent)
-        if level > 0 and not improved:
-            break
+        if figures[LENGTH] < LONGEST:
+            _extend(bins, histogram, goal, parents, parent, children)
+    count, improved = 0, False
+    for child in range(len(children[2])):
+        if children[2][child, WORTH] > -np.inf:
+            improved |= _keep_better(best, children, child)
+            _copy(parents, count, children, child)
+            count += 1
+    return count, improved
 
 
 @helper(inline=False)
@@ -174,25 +178,21 @@ def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int
         for code in range(1, size):
             slope += sums[code, 0]
             curve += sums[code, 1]
-        has_missing = sums[MISSING, 0] != 0.0
-        for kind in range(4 if has_missing else 2):
+        # Only a single column, which costs 1, can be said to be missing.
+        for kind in range(4 if sums[MISSING, 0] != 0.0 and costs[feature] == 1.0 else 2):
             extra = 0.0
             if kind == 2:
-                mask, own = ONE, sums[MISSING, 0]
-                gain = _gain(own, sums[MISSING, 1], goal)
+                mask, own, gain = ONE, sums[MISSING, 0], _gain(sums[MISSING, 0], sums[MISSING, 1], goal)
             elif kind == 3:
                 mask, own, gain = known, slope, _gain(slope, curve, goal)
             elif is_ordered[feature]:
                 mask, own, gain = _best_cut(sums, size, known, slope, curve, goal, kind == 1)
             else:
                 mask, own, gain, extra = _best_list(sums, size, known, slope, curve, goal, kind == 1)
-            worth = gain - goal[0] * (parents[2][parent, COST] + costs[feature] + extra)
-            if mask != ZERO and worth > floor and (kind < 2 or costs[feature] < SUM):
-                cost = parents[2][parent, COST] + costs[feature] + extra
+            cost = parents[2][parent, COST] + costs[feature] + extra
+            worth = gain - goal[0] * cost
+            if mask != ZERO and worth > floor:
                 floor = _offer(children, parents, parent, feature, mask, (worth, cost, own))
-
-
-SUM = 1.45
 
 
 @helper
@@ -200,22 +200,16 @@ def _best_cut(
     sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, upper: bool
 ) -> tuple[np.uint64, float, float]:
     """The mask, slope and gain of the best test for lying below a cut, or else above."""
-    first, best, best_slope = 0, 0.0, 0.0
+    mask, best, best_slope = ZERO, 0.0, 0.0
     slope, curve, sign = (all_slope, all_curve, -1.0) if upper else (0.0, 0.0, 1.0)
     for code in range(1, size - 1):
         slope += sign * sums[code, 0]
         curve += sign * sums[code, 1]
         gain = _gain(slope, curve, goal)
-        if gain > best:
-            first, best, best_slope = code, gain, slope
-    if first == 0:
-        return ZERO, 0.0, 0.0
-    # Where the pattern has no rows, the cut goes in the middle of the gap.
-    last = first
-    while last < size - 2 and sums[last + 1, 0] == 0.0:
-        last += 1
-    lower = bit((first + last) // 2 + 1) - ONE
-    return known & (~lower if upper else lower), best_slope, best
+        if gain > best * (1 + CLOSE):
+            lower = bit(code + 1) - ONE
+            mask, best, best_slope = known & (~lower if upper else lower), gain, slope
+    return mask, best_slope, best
 
 
 @helper
@@ -230,7 +224,7 @@ def _best_list(
         for code in range(OTHER + 1, size):
             if sums[code, 0] != 0.0 and not listed & bit(code):
                 more = _gain(slope + sign * sums[code, 0], curve + sign * sums[code, 1], goal)
-                if more > best:
+                if more > best * (1 + CLOSE):
                     chosen, best = code, more
         if chosen == 0:
             break
@@ -254,11 +248,11 @@ def _offer(
     for child in range(len(figures)):
         if figures[child, WORTH] < figures[worst, WORTH]:
             worst = child
-    floor, close = figures[worst, WORTH], 1e-9 * abs(slope)
+    floor, close = figures[worst, WORTH], CLOSE * abs(slope)
     for child in range(len(figures)):
         if figures[child, WORTH] > -np.inf and abs(figures[child, SLOPE] - slope) <= close:
             worst = child
-    if worth > figures[worst, WORTH] + 1e-9 * abs(worth) and abs(parents[2][parent, SLOPE] - slope) > close:
+    if worth > figures[worst, WORTH] + CLOSE * abs(worth) and abs(parents[2][parent, SLOPE] - slope) > close:
         _copy(children, worst, parents, parent)
         length = int(figures[worst, LENGTH])
         features[worst, length], masks[worst, length] = feature, mask
@@ -270,7 +264,7 @@ def _offer(
 @helper(inline=False)
 def _keep_better(best: Beam, beam: Beam, at: int) -> bool:
     worth = beam[2][at, WORTH]
-    if worth - 1e-9 * abs(worth) <= best[2][0, WORTH]:
+    if worth - CLOSE * abs(worth) <= best[2][0, WORTH]:
         return False
     _copy(best, 0, beam, at)
     return True
