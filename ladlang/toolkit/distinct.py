@@ -39,8 +39,16 @@ def distinct_sample(
     rows = rows[np.argsort(digests[rows])]
     rows = rows[np.argsort(classes[rows], kind="stable")]
     starts = np.flatnonzero(np.r_[True, (np.diff(digests[rows]) != 0) | (np.diff(classes[rows]) != 0)])
-    rows, weights = rows[starts], np.add.reduceat(weights[rows], starts)
+    rows, weights = rows[starts], np.add.reduceat(weights[rows], starts, dtype=np.float64)
     _, firsts, sizes = np.unique(classes[rows], return_index=True, return_counts=True)
     quotas = np.minimum(sizes, np.maximum(sizes * most // len(rows), max(1, most // (4 * len(sizes)))))
-    kept = np.arange(len(rows)) - np.repeat(firsts, sizes) < np.repeat(quotas, sizes)
-    return rows[kept], (weights * np.repeat(sizes / quotas, sizes))[kept]
+    kinds = np.repeat(np.arange(len(sizes)), sizes)
+    # A row that weighs as much as a sampled one would is too much to leave to chance.
+    is_light = weights < (np.bincount(kinds, weights) / quotas)[kinds]
+    light_before = np.cumsum(is_light) - is_light
+    room = np.maximum(1, quotas - np.bincount(kinds, ~is_light))
+    is_drawn = is_light & (light_before - light_before[firsts][kinds] < room[kinds])
+    light, drawn = (np.bincount(kinds, weights * each)[kinds[is_drawn]] for each in (is_light, is_drawn))
+    weights[is_drawn] *= light / drawn
+    kept = is_drawn | ~is_light
+    return rows[kept], weights[kept]

@@ -76,6 +76,14 @@ def test_a_sample_keeps_rare_classes_and_the_mass_of_each(context):
     assert np.bincount(label.cells[rows], weights) == pytest.approx([4993, 7])
 
 
+def test_a_sample_keeps_a_row_with_many_copies(context):
+    cells = np.random.default_rng(8).random((2, 6000))
+    cells[:, :3000] = 0
+    data = table(cells, cells[0] > 0.5)
+    rows, weights = distinct_sample(context, data, [data.classes("a test"), *data.features], 100)
+    assert weights[rows < 3000].tolist() == [3000] and weights.sum() == pytest.approx(6000)
+
+
 def test_a_stop_ends_the_search(context):
     cells = np.random.default_rng(7).random((2, 100))
     context.cancel()

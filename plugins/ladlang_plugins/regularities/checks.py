@@ -8,12 +8,12 @@ from ladlang.plugin import Answer, Context, WrongAnswer
 from ladlang.toolkit.distinct import row_digests
 from ladlang.values import Dataset
 from ladlang.values.arrays import Flags
-from ladlang_plugins.regularities.training import counted
+from ladlang_plugins.regularities.training import weighty
 
 
 def check_boxes(context: Context, data: Dataset, answer: Answer) -> None:
     """The boxes are pure and, unless the search was stopped, cover every row."""
-    data, rules = counted(data), answer["rules"]
+    data, rules = weighty(data), answer["rules"]
     if (answer["size"], answer["conditions"]) != (rules.size, rules.conditions) or not rules.has_else:
         raise WrongAnswer("its figures are not those of its rules, or it leaves rows undecided")
     if answer.status == "stopped" and not rules.size:

@@ -8,6 +8,7 @@ import numpy as np
 
 from ladlang.plugin import Answer, Context, LadError
 from ladlang.toolkit.directions import find_directions
+from ladlang.toolkit.training import commonest_class
 from ladlang.values import Dataset, Rule, RuleSet, Status
 from ladlang.values.columns import Value
 from ladlang.values.conditions import CompareSum, Terms, sum_text
@@ -17,7 +18,7 @@ from ladlang_plugins.regularities.given import read_directions
 from ladlang_plugins.regularities.narrowing import Narrowing
 from ladlang_plugins.regularities.positional import Positional
 from ladlang_plugins.regularities.space import Box, Space
-from ladlang_plugins.regularities.training import commonest_class, counted, training_rows
+from ladlang_plugins.regularities.training import training_rows, weighty
 
 DIRECTIONS = 4
 MOST_ROUNDS = 24
@@ -46,7 +47,7 @@ def by_positions(
 
 
 def no_boxes(data: Dataset) -> Answer:
-    return _answer("stopped", counted(data), [])
+    return _answer("stopped", weighty(data), [])
 
 
 def _directions(context: Context, data: Dataset, type: int | None, directions: Directions) -> list[Terms]:
@@ -56,7 +57,7 @@ def _directions(context: Context, data: Dataset, type: int | None, directions: D
     if directions is None:
         directions = DIRECTIONS if type == 2 else 0
     if isinstance(directions, int):
-        return find_directions(context, counted(data), directions) if directions else []
+        return find_directions(context, weighty(data), directions) if directions else []
     return read_directions(directions, data)
 
 
@@ -64,7 +65,7 @@ def _learn(
     context: Context, data: Dataset, directions: list[Terms], method: Method, bits: int, seed: int
 ) -> Answer:
     space = Space(context, training_rows(context, data), directions)
-    data, kinds = counted(data), np.unique(space.classes)
+    data, kinds = weighty(data), np.unique(space.classes)
     pools = [Pool(space, kind) for kind in kinds.tolist()]
     if len(pools) == 1:
         return _answer("exact", data, [])
@@ -125,7 +126,7 @@ def _rules(space: Space, boxes: list[Box]) -> list[Rule]:
 
 
 def _answer(status: Status, data: Dataset, boxes: list[Rule], otherwise: Value | None = None) -> Answer:
-    last = Rule(ALWAYS, commonest_class(data) if otherwise is None else otherwise)
+    last = Rule(ALWAYS, commonest_class(data, "regularities") if otherwise is None else otherwise)
     rules = RuleSet((*boxes, last), has_else=True).measured(data)
     uses = Counter(
         terms

@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ladlang.plugin import Context, LadError
+from ladlang.plugin import Context
 from ladlang.toolkit.distinct import row_digests
+from ladlang.toolkit.training import counted, note_unlabelled
 from ladlang.values import Column, Dataset
-from ladlang.values.arrays import Flags, Floats, Indices
+from ladlang.values.arrays import Floats, Indices
 from ladlang.values.columns import Value
 from ladlang.values.text import plural
 
@@ -25,31 +26,20 @@ class Training(NamedTuple):
     names: tuple[Value, ...]
 
 
-def counted(data: Dataset) -> Dataset:
-    """The rows that have a label and some weight."""
-    kept = ~data.classes("regularities").missing & _has_weight(data)
-    if not kept.any():
-        raise LadError("there are no rows with a label to learn from")
-    return data if kept.all() else data.take(kept)
-
-
-def _has_weight(data: Dataset) -> Flags:
+def weighty(data: Dataset) -> Dataset:
+    """The rows that have a label, and a weight that is not negligible."""
+    data = counted(data, "regularities")
     if data.weights is None:
-        return np.ones(len(data), np.bool_)
-    return np.asarray(data.weights > NEGLIGIBLE * data.weights.sum() / max(1, np.count_nonzero(data.weights)))
-
-
-def commonest_class(data: Dataset) -> Value:
-    label = data.classes("regularities")
-    return (label.values or ())[np.bincount(label.cells, data.weights).argmax()]
+        return data
+    return data.take(data.weights > NEGLIGIBLE * data.weights.mean())
 
 
 def training_rows(context: Context, data: Dataset) -> Training:
-    if unlabelled := int(data.classes("regularities").missing.sum()):
-        context.note(f"left out {plural(unlabelled, 'row')} without a label")
-    if data.weights is not None and (slight := int(data.weights[~_has_weight(data)].astype(bool).sum())):
+    note_unlabelled(context, data, "regularities")
+    labelled = counted(data, "regularities")
+    data = weighty(labelled)
+    if slight := len(labelled) - len(data):
         context.note(f"left out {plural(slight, 'row')} with under a millionth of the mean weight")
-    data = counted(data)
     data = data.with_columns(map(_without_unused_values, data.features))
     label, digests = data.classes("regularities"), row_digests(context, len(data), data.features)
     order = np.lexsort([label.cells, digests])
