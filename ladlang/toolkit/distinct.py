@@ -45,7 +45,7 @@ def distinct_sample(
     kinds = np.repeat(np.arange(len(sizes)), sizes)
     # A row that weighs as much as a sampled one would is too much to leave to chance.
     is_light = weights < (np.bincount(kinds, weights) / quotas)[kinds]
-    light_before = np.cumsum(is_light) - is_light
+    light_before: Ints = np.cumsum(is_light) - is_light
     room = np.maximum(1, quotas - np.bincount(kinds, ~is_light))
     is_drawn = is_light & (light_before - light_before[firsts][kinds] < room[kinds])
     light, drawn = (np.bincount(kinds, weights * each)[kinds[is_drawn]] for each in (is_light, is_drawn))
