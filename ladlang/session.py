@@ -6,14 +6,14 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, Self
 
-from ladlang.control import Machine
+from ladlang.control import ClusterFailed, Machine
 from ladlang.planner import Catalog, Checker, Plan
 from ladlang.planner.signatures import result_type
 from ladlang.plugin.types import ANY, Type, type_of
 from ladlang.runtime import Engine, Interpreter, Progress, Step, files
 from ladlang.runtime.params import read_params
 from ladlang.syntax import parse, tree
-from ladlang.values import Result, Source
+from ladlang.values import LadError, Result, Source
 from ladlang.values.explanation import Explanation
 from ladlang.values.text import decode, with_line_feeds
 
@@ -25,10 +25,17 @@ class Session:
     """Parses, plans and runs programs. It keeps solver workers warm until it is closed."""
 
     def __init__(
-        self, jobs: int | None = None, plugins: Iterable[object] = (), progress: Progress | None = None
+        self,
+        jobs: int | None = None,
+        plugins: Iterable[object] = (),
+        progress: Progress | None = None,
+        cluster: str | None = None,
     ) -> None:
         self.catalog = Catalog(plugins)
-        machine = Machine(jobs)
+        try:
+            machine = Machine(jobs, cluster)
+        except ClusterFailed as failure:
+            raise LadError(str(failure)) from None
         self._engine = Engine(self.catalog, machine, progress)
         self._interpreter = Interpreter(self._engine)
         self.values = self._interpreter.values
@@ -60,7 +67,8 @@ class Session:
 
     def explain(self, program: Program, params: Mapping[str, Any] | None = None) -> Explanation:
         plan = self.check(program)
-        return self._interpreter.explain(plan, _directory_of(program), read_params(plan, params or {}))
+        directory, given = _directory_of(program), read_params(plan, params or {})
+        return self._engine.attended(lambda scope: self._interpreter.explain(scope, plan, directory, given))
 
     def steps(self, program: Program, params: Mapping[str, Any] | None = None) -> Iterator[Step]:
         """Check a program, and then run it a statement at a time."""
@@ -83,12 +91,16 @@ class Session:
         **options: Any,
     ) -> Any:
         """Ask one query. `within` is in seconds."""
+        if name == "sweep":
+            raise LadError("`sweep` works only in a program", 'use `session.run("sweep (...) with ...")`')
         given = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in arguments]
         request = self._engine.request(name, given, options, using)
         if name == "load":
-            return files.load(self._engine, request, Path(), within)
+            return self._engine.attended(
+                lambda scope: files.load(self._engine, scope, request, Path(), within)
+            )
         partial = any(isinstance(each, Result) and each.partial for each in (*given, *options.values()))
-        return self._engine.answer(request, within, partial=partial)
+        return self._engine.attended(lambda scope: self._engine.answer(scope, request, within, partial))
 
     def save(self, value: Any, path: str | Path, format: str | None = None) -> None:
         files.save(self._engine, value, str(path), {"format": format}, Path())

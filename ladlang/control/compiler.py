@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable
 from pathlib import Path
 from types import FunctionType
-from typing import Any
+from typing import Any, ParamSpec, TypeVar
 
 import numba
 from numba.core import event
@@ -15,13 +15,16 @@ from numba.extending import intrinsic, overload, register_jitable
 
 from ladlang.control import words
 
+P = ParamSpec("P")
+R = TypeVar("R")
+
 _log = logging.getLogger("ladlang")
 _lock = threading.Lock()
-_dispatchers: dict[FunctionType, Any] = {}
+_dispatchers: dict[Any, Callable[..., Any]] = {}
 _SHARED_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def compile_kernel(function: Any, allocates: bool) -> Any:
+def compile_kernel(function: Callable[P, R], allocates: bool) -> Callable[P, R]:
     """The compiled form of a kernel, cached on disk where that is possible."""
     with _lock:
         if function not in _dispatchers:
@@ -29,7 +32,7 @@ def compile_kernel(function: Any, allocates: bool) -> Any:
         return _dispatchers[function]
 
 
-def _dispatcher(function: FunctionType, allocates: bool) -> Any:
+def _dispatcher(function: Any, allocates: bool) -> Any:
     helpers = _helpers_of(function, set())
     for found in helpers:
         _register(found)

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 from ladlang.control.machine import Machine
@@ -17,6 +17,10 @@ class Stopped(Exception):
 
 class WorkerFailed(Exception):
     """A function raised in a solver worker, or the worker died."""
+
+
+class ClusterFailed(Exception):
+    """The scheduler cannot be reached, or lost the work."""
 
 
 class Context:
@@ -35,6 +39,11 @@ class Context:
         self.figures: dict[str, object] = {}
         self.notes: list[str] = []
         self.best: Callable[[], Any] | None = None
+        self.activity: tuple[str, float, Mapping[str, object]] | None = None
+        """The query that is running below this context, since when, and its figures."""
+        self.is_spread: bool = parent is not None and parent.is_spread
+        """The work runs beside other work, so that a cluster may take it whole."""
+        self.is_one_of_many: bool = parent is not None and parent.is_one_of_many
         self._parent = parent
         self._asker: Callable[..., Any] | None = asker or (parent._asker if parent else None)
         self._cancelled = False
@@ -85,8 +94,20 @@ class Context:
             self.notes.append(text)
 
     def map(self, function: Callable[["Context", T], R], items: Sequence[T]) -> list[R]:
-        """Call `function(context, item)` for each item, side by side. On a cluster both must be picklable."""
-        return self.machine.spread(self, function, items)
+        """Call `function(context, item)` for each item, side by side. A cluster takes the queries that it asks."""
+        from concurrent.futures import FIRST_EXCEPTION, ThreadPoolExecutor, wait
+
+        shared = self.child()
+        shared.is_spread = shared.is_one_of_many = True
+        # Threads of their own: on the machine's executor, whole queries would starve their own slices.
+        with ThreadPoolExecutor(self.machine.searchers) as threads:
+            futures = [threads.submit(function, shared.child(), item) for item in items]
+            done = wait(futures, return_when=FIRST_EXCEPTION).done
+            for failed in (each for each in futures if each in done and each.exception()):
+                shared.cancel()
+                threads.shutdown(cancel_futures=True)
+                failed.result()
+        return [each.result() for each in futures]
 
     def ask(self, query: str, /, *arguments: object, using: str | None = None, **options: object) -> Any:
         """Run another query, planned and checked like any other, under this deadline."""

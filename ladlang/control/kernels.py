@@ -21,6 +21,8 @@ INTERPRETED_SECONDS = 0.1
 
 mode = os.environ.get("LADLANG_KERNELS", "auto")
 """`auto`, or `python` or `compiled` to force one way of running."""
+loading: set[object] = set()
+"""The kernels that are in their first compiled call."""
 
 
 class Kernel(Generic[P, R]):
@@ -40,11 +42,16 @@ class Kernel(Generic[P, R]):
                 result = self._function(*args, **kwargs)
             self._interpreted_seconds += time.perf_counter() - started
             return result
-        if self._compiled is None:
+        if self._compiled is not None:
+            return self._compiled(*args, **kwargs)
+        loading.add(self)
+        try:
             from ladlang.control.compiler import compile_kernel
 
-            self._compiled = compile_kernel(self._function, self._allocates)
-        return self._compiled(*args, **kwargs)
+            self._compiled = compiled = compile_kernel(self._function, self._allocates)
+            return compiled(*args, **kwargs)
+        finally:
+            loading.discard(self)
 
     def _is_quicker_as_python(self, job: object) -> bool:
         return (

@@ -1,17 +1,14 @@
-"""What a session lends to its queries: threads, solver workers and memory."""
+"""What a session lends to its queries: threads, a cluster, solver workers and memory."""
 
 import os
-from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
+    from ladlang.control.cluster import Cluster
     from ladlang.control.workers import Workers
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 
 def usable_cores() -> int:
@@ -21,8 +18,13 @@ def usable_cores() -> int:
 class Machine:
     """Each resource starts on first use, so a small program pays for none."""
 
-    def __init__(self, jobs: int | None = None) -> None:
+    def __init__(self, jobs: int | None = None, cluster: str | None = None) -> None:
         self.jobs = jobs or usable_cores()
+        self.cluster: Cluster | None = None
+        if cluster is not None:
+            from ladlang.control import cluster as dask
+
+            self.cluster = dask.Cluster(cluster, self.jobs)
 
     @cached_property
     def executor(self) -> "Executor":
@@ -49,19 +51,20 @@ class Machine:
                 free = min(free, limit - process.memory_info().vms)
         return int(free) // 3
 
-    def spread(self, context: Any, function: Callable[[Any, T], R], items: Sequence[T]) -> list[R]:
-        """Whole queries get threads of their own: on the executor's they would starve their own slices."""
-        from concurrent.futures import ThreadPoolExecutor
+    @property
+    def searchers(self) -> int:
+        """How many slices or whole queries can run at once."""
+        return self.jobs if self.cluster is None else self.cluster.jobs
 
-        shared = context.child()
-        with ThreadPoolExecutor(self.jobs) as threads:
-            try:
-                return list(threads.map(lambda item: function(shared.child(), item), items))
-            finally:
-                shared.cancel()
+    @property
+    def busy_solvers(self) -> int:
+        return self.workers.busy if "workers" in vars(self) else 0
 
     def close(self) -> None:
         if "workers" in vars(self):
             vars(self).pop("workers").close()
         if "executor" in vars(self):
             vars(self).pop("executor").shutdown(wait=False, cancel_futures=True)
+        if self.cluster is not None:
+            cluster, self.cluster = self.cluster, None
+            cluster.close()

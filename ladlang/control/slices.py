@@ -1,7 +1,8 @@
 """Long kernels work in slices, because a compiled loop cannot see a stop flag."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from ladlang.control.context import Context
@@ -15,13 +16,14 @@ Finds_co = TypeVar("Finds_co", covariant=True)
 Place = tuple[int, ...]
 
 SLICE_SECONDS = 0.04
+REMOTE_SLICE_SECONDS = 0.15
 FIRST_STEPS = 64
 ALONE_SECONDS = 0.002
 
 
-def _paced(steps: int, seconds: float) -> int:
+def _paced(steps: int, seconds: float, wanted: float = SLICE_SECONDS) -> int:
     """The steps that should fill a slice, given that `steps` took `seconds`."""
-    return max(1, min(int(steps * min(4.0, SLICE_SECONDS / max(seconds, 1e-9))), 1 << 40))
+    return max(1, min(int(steps * min(4.0, wanted / max(seconds, 1e-9))), 1 << 40))
 
 
 def slices(context: Context, steps: int = FIRST_STEPS) -> Iterator[int]:
@@ -63,19 +65,31 @@ def explore(
         return place, finds
 
     # A short search ends before threads would pay off.
-    alone_until = time.perf_counter() + ALONE_SECONDS
-    while waiting and (context.jobs == 1 or time.perf_counter() < alone_until):
+    cluster = context.machine.cluster
+    alone_until = time.perf_counter() + (ALONE_SECONDS if cluster is None else REMOTE_SLICE_SECONDS)
+    while waiting and ((context.jobs == 1 and cluster is None) or time.perf_counter() < alone_until):
         context.check()
         place, stack = waiting.pop()
         yield settle(place, _timed_slice(search, stack, steps))
 
+    if not waiting:
+        return
+    submit: Callable[[Stack, int], Future[tuple[Finds, Stack | None, int]]]
+    if cluster is None:
+        # One slice more than there are workers, so that none idles while finds are taken in.
+        submit, most = (
+            partial(context.machine.executor.submit, partial(_timed_slice, search)),
+            context.jobs + 1,
+        )
+    else:
+        remote_slice = partial(_timed_slice, seconds=REMOTE_SLICE_SECONDS)
+        submit, most = partial(cluster.submit, remote_slice, cluster.share(search)), 2 * cluster.jobs
     running: dict[Future[tuple[Finds, Stack | None, int]], Place] = {}
     while waiting or running:
         from concurrent.futures import FIRST_COMPLETED, wait
 
         context.check()
-        # One slice more than there are workers, so that none idles while finds are taken in.
-        while waiting and len(running) <= context.jobs:
+        while waiting and len(running) < most:
             place, stack = waiting.pop()
             if not waiting:
                 parts = [((*place, index, 0), part) for index, part in enumerate(search.split(stack))]
@@ -84,12 +98,14 @@ def explore(
                     place, stack = waiting.pop()
                 else:
                     stack = parts[0][1]
-            running[context.machine.executor.submit(_timed_slice, search, stack, steps)] = place
+            running[submit(stack, steps)] = place
         for future in wait(running, timeout=0.1, return_when=FIRST_COMPLETED).done:
             yield settle(running.pop(future), future.result())
 
 
-def _timed_slice(search: Search[Stack, Finds], stack: Stack, steps: int) -> tuple[Finds, Stack | None, int]:
+def _timed_slice(
+    search: Search[Stack, Finds], stack: Stack, steps: int, seconds: float = SLICE_SECONDS
+) -> tuple[Finds, Stack | None, int]:
     started = time.perf_counter()
     finds, rest = search.advance(stack, steps)
-    return finds, rest, _paced(steps, time.perf_counter() - started)
+    return finds, rest, _paced(steps, time.perf_counter() - started, seconds)

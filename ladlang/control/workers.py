@@ -99,6 +99,10 @@ class Workers:
         finally:
             self._release(worker, reusable=kind in ("returned", "raised"))
 
+    @property
+    def busy(self) -> int:
+        return len(self._alive) - len(self._idle)
+
     def _take(self) -> _Worker:
         with self._lock:
             worker = self._idle.pop() if self._idle else _Worker()

@@ -4,6 +4,8 @@ import argparse
 
 from ladlang.front.output import SHOW
 
+CLUSTER = "a Dask scheduler to spread the work over, or `local` to start one"
+
 
 def _definition(text: str) -> tuple[str, str]:
     name, equals, value = text.partition("=")
@@ -22,6 +24,7 @@ def parser() -> argparse.ArgumentParser:
     about = "A query language for the logical analysis of data. Without a command, it starts the shell."
     lad = argparse.ArgumentParser("lad", description=about)
     lad.add_argument("--jobs", type=_jobs, metavar="N", help="the cores to use (all)")
+    lad.add_argument("--cluster", metavar="ADDRESS", help=CLUSTER)
     lad.add_argument("--version", action="store_true", help="show the version")
     commands = lad.add_subparsers(dest="command", metavar="COMMAND")
 
@@ -48,6 +51,7 @@ def parser() -> argparse.ArgumentParser:
         each.add_argument(
             "--jobs", type=_jobs, metavar="N", default=argparse.SUPPRESS, help="the cores to use (all)"
         )
+    run.add_argument("--cluster", metavar="ADDRESS", default=argparse.SUPPRESS, help=CLUSTER)
     run.add_argument(
         "--report", metavar="FILE", help="also write the statements and results as one HTML page"
     )

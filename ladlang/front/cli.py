@@ -21,9 +21,8 @@ def execute(argv: list[str]) -> int:
     notes = terminal.Notes()
     logging.getLogger("ladlang").addHandler(notes)
     try:
-        with Session(
-            arguments.jobs, progress=terminal.ProgressLine() if terminal.is_terminal() else None
-        ) as session:
+        progress = terminal.ProgressLine() if terminal.is_terminal() else None
+        with Session(arguments.jobs, progress=progress, cluster=arguments.cluster) as session:
             code = COMMANDS[arguments.command](session, arguments)
         sys.stdout.flush()
     except LadError as error:

@@ -1,6 +1,8 @@
 """`lad lsp`: diagnostics, completion, hover and formatting, from the checker and the declarations."""
 
+import os
 import re
+import sys
 from contextlib import suppress
 from importlib.metadata import version
 from pathlib import Path
@@ -121,4 +123,5 @@ def serve(catalog: Catalog) -> None:
             return [lsp.TextEdit(opened.range(0, len(opened.source.text)), formatted(opened.source))]
         return []
 
-    server.start_io()
+    # The server closes its output when it ends, so it gets a copy of ours.
+    server.start_io(stdout=os.fdopen(os.dup(sys.stdout.fileno()), "wb"))

@@ -11,6 +11,7 @@ from typing import Any
 
 import pluggy
 
+from ladlang.planner.sweeps import SWEEP
 from ladlang.plugin import Algorithm, Argument, Format, Option, Query, hooks
 from ladlang.plugin.extensions import Extension, Extensions
 from ladlang.plugin.types import ANY, TEXT, Type
@@ -46,7 +47,7 @@ class Catalog:
         self.extensions = Extensions()
         self.plugins: list[PluginReport] = []
         self._algorithms: dict[str, dict[str, Algorithm]] = {}
-        self._owners: dict[str, str] = {"query `load`": "ladlang"}
+        self._owners: dict[str, str] = {"query `load`": "ladlang", "query `sweep`": "ladlang"}
         self.manager = pluggy.PluginManager("ladlang")
         self.manager.add_hookspecs(hooks)
         # Ours come first, so that they win any clash.
@@ -59,7 +60,7 @@ class Catalog:
             self._add(
                 PluginReport(self.manager.get_canonical_name(plugin), ""), partial(lambda it: it, plugin)
             )
-        self.queries["load"] = self._load_query()
+        self.queries.update(load=self._load_query(), sweep=SWEEP)
 
     def _add(self, report: PluginReport, load: Callable[[], object]) -> None:
         self.plugins.append(report)

@@ -35,7 +35,7 @@ class Checker:
             together = LadError(diagnostics[0].reason)
             together.diagnostics = diagnostics
             raise together
-        return Plan(statements)
+        return Plan(statements, self.typer.query_keys)
 
     def _statement(self, statement: tree.Statement) -> None:
         match statement:

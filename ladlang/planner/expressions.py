@@ -14,6 +14,7 @@ from ladlang.planner.signatures import (
     result_type,
     usage,
 )
+from ladlang.planner.sweeps import cell_query
 from ladlang.plugin import Format
 from ladlang.plugin.types import (
     ANY,
@@ -53,6 +54,7 @@ class Typer:
     def __init__(self, catalog: Catalog, variables: Mapping[str, Type]) -> None:
         self.catalog = catalog
         self.variables = variables
+        self.query_keys: dict[Node, str] = {}
         self._known: dict[Node, Type] = {}
 
     def expect(self, node: Node, wanted: Type, hint: str | None = None) -> None:
@@ -193,12 +195,15 @@ class Typer:
                 raise LadError("there is no query `print`", "a value on a line of its own is shown")
             query = self.catalog.query(call.query.text)
             check_arity(query, len(call.arguments))
+        if query.name == "sweep":
+            return self._sweep(call)
         if len(self.catalog.variants(query.name)) > 1:
             query, *others = self.catalog.variants_for(query.name, self.infer(call.arguments[0]))
             if others:  # Only the data can tell which is meant.
                 for part in (*call.arguments[1:], *(each.value for each in call.options)):
                     self.infer(part)
                 return ANY
+        self.query_keys[call] = query.key
         for argument, declared in zip(call.arguments, query.arguments, strict=True):
             self.expect(argument, declared.type, f"write `{usage(query)}`")
         if call.using:
@@ -220,6 +225,20 @@ class Typer:
             check_readable(file_format, given)
             return file_format.loads or ANY
         return result_type(query)
+
+    def _sweep(self, sweep: tree.Call) -> Type:
+        swept: dict[str, Type] = {}
+        for setting in sweep.options:
+            self.expect(setting.value, LIST, f"give a list of values: [{setting.value.span.text}]")
+            if setting.name.text in swept:
+                raise LadError(f"`{setting.name.text}` is given twice", span=setting.name.span)
+            swept[setting.name.text] = self.infer(setting.value).item or ANY
+        named = next((constant(each.value) for each in sweep.options if each.name.text == "using"), None)
+        for using in named or [None]:
+            Typer(self.catalog, {**self.variables, **swept}).infer(cell_query(sweep, using))
+        if sweep.within:
+            self.expect(sweep.within, DURATION)
+        return DATASET
 
     def known_format(self, path: Node, options: Sequence[tree.Setting]) -> Format | None:
         """A file's format, if the program's text alone tells it."""

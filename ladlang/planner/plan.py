@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class Plan:
     statements: list[Statement]
+    query_keys: dict[tree.Node, str]
+    """For each call, which meaning of its query it has, where the types tell."""
 
     @cached_property
     def graph(self) -> "nx.DiGraph[Statement]":
@@ -36,4 +38,6 @@ class Plan:
             since_save.append(statement)
             if isinstance(statement, tree.Binding):
                 binders[statement.name.text] = statement
+            elif isinstance(statement, tree.Show | tree.Explain):
+                binders["_"] = statement
         return graph

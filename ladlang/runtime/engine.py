@@ -2,27 +2,26 @@
 
 import logging
 import time
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, TypeVar
 
-from ladlang.control import Context, Machine, Stopped, WorkerFailed
+from ladlang.control import Context, Machine, Stopped
 from ladlang.planner import Catalog, choose
 from ladlang.planner.choice import inputs_of
 from ladlang.planner.signatures import check_arity, find_option
-from ladlang.plugin import Answer, Query, WrongAnswer
+from ladlang.plugin import Answer, Query
 from ladlang.plugin.declarations import call
-from ladlang.plugin.types import BOOLEAN, type_of
+from ladlang.plugin.types import type_of
+from ladlang.runtime.answers import as_result, blaming, checked, found
 from ladlang.runtime.operators import plain
-from ladlang.runtime.supervisor import Interrupted, Progress, Supervisor
-from ladlang.values import LadError, Record, Result
-from ladlang.values.origins import FIELD, part_of, traced
+from ladlang.runtime.remote import REMOTE_PATIENCE, run_remotely
+from ladlang.runtime.supervisor import Interrupted, Progress, Supervisor, Task, attend
+from ladlang.values import LadError, Record
+from ladlang.values.origins import traced
 
 _log = logging.getLogger("ladlang")
 
-# After a stop, the algorithm and then the checker must be done by these times.
-ALGORITHM_PATIENCE = 0.35
-CHECKER_PATIENCE = 0.85
+T = TypeVar("T")
 
 
 class Engine:
@@ -55,7 +54,32 @@ class Engine:
         return self.catalog.variants_for(name, type_of(plain(arguments[0])))[0]
 
     def context(self, seconds: float | None = None, parent: Context | None = None) -> Context:
-        return parent.child(seconds) if parent else Context(self.machine, seconds, asker=self._ask)
+        return Context(self.machine, seconds, parent, self._ask)
+
+    def attended(self, work: Callable[[Context], T]) -> T:
+        """Do work in a scope that Ctrl-C cancels."""
+        scope = self.context()
+        return attend(Task(lambda: work(scope)), scope, self.progress)
+
+    def answer(
+        self, scope: Context, request: Record, within: float | None = None, partial: bool = False
+    ) -> Any:
+        """The result of a user's request. `partial` says that its input came from a list that was cut short."""
+        context = self.context(within, scope)
+        name = self.catalog.query(request.query).name
+        scope.activity = name, time.monotonic(), context.figures
+        try:
+            answer = self._answer(context, request, partial)
+        except Stopped:
+            if scope.cancelled:
+                raise Interrupted(None) from None
+            reason = ", ".join(context.notes) or "time ran out"
+            raise LadError(
+                f"`{name}` was stopped ({reason}), and part of its answer would be of no use"
+            ) from None
+        if scope.cancelled:
+            raise Interrupted(answer)
+        return answer
 
     def _ask(
         self,
@@ -65,118 +89,36 @@ class Engine:
         options: Mapping[str, Any],
         using: str | None,
     ) -> Any:
-        return self.answer(self.request(name, arguments, options, using), parent=parent)
+        return self._answer(parent.child(), self.request(name, arguments, options, using), partial=False)
 
-    def answer(
-        self,
-        request: Record,
-        within: float | None = None,
-        parent: Context | None = None,
-        partial: bool = False,
-    ) -> Any:
-        """The result of a request. `partial` says that its input came from a list that was cut short."""
-        query = self.catalog.query(request.query)
-        context = self.context(within, parent)
-        supervisor = Supervisor(query.name, context, None if parent else self.progress)
+    def _answer(self, context: Context, request: Record, partial: bool) -> Any:
+        query, supervisor = self.catalog.query(request.query), Supervisor(context)
         algorithm = choose(self.catalog, request, context).algorithm
         inputs = inputs_of(self.catalog, algorithm, request, context)
         with blaming(f"`{query.name} using {algorithm.name}` (plugin `{self.catalog.plugin_of(algorithm)}`)"):
             try:
-                answer = self._checked(
-                    query, inputs, self._found(algorithm.run, inputs, supervisor), supervisor
-                )
+                if self._goes_to_the_cluster(query, context):
+                    answer = found(
+                        lambda: run_remotely(context, request, algorithm.name), supervisor, REMOTE_PATIENCE
+                    )
+                else:
+                    answer = found(lambda: call(algorithm.run, inputs), supervisor)
+                answer = checked(query, inputs, answer, supervisor, self.context())
             except Stopped:
-                answer = _fallback(query, inputs, supervisor, asked=parent is not None)
+                if query.returns is not None:
+                    raise
+                answer = Answer("stopped", **call(query.fallback, inputs).fields if query.fallback else {})
             finally:
                 context.cancel()
-        if query.returns is not None:
-            for note in context.notes:
-                _log.warning(note)
-            answer = traced(answer, request)
-        else:
-            answer = _as_result(query, algorithm.name, request, answer, supervisor, partial)
-        if supervisor.interrupted:
-            raise Interrupted(answer)
-        return answer
+        if query.returns is None:
+            return as_result(query, algorithm.name, request, answer, supervisor, partial)
+        for note in context.notes:
+            _log.warning(note)
+        return traced(answer, request)
 
-    def _found(self, run: Any, inputs: dict[str, Any], supervisor: Supervisor) -> Any:
-        context = supervisor.context
-        try:
-            return supervisor.run(lambda: call(run, inputs), ALGORITHM_PATIENCE)
-        except Stopped:
-            pass
-        except MemoryError:
-            context.note("memory ran out")
-        if context.best is None:
-            raise Stopped
-        return Answer("stopped", **supervisor.run(context.best, CHECKER_PATIENCE).fields)
-
-    def _checked(self, query: Query, inputs: dict[str, Any], answer: Any, supervisor: Supervisor) -> Any:
-        if query.returns is not None:
-            answer = query.returns.convert(answer)
-        elif not isinstance(answer, Answer):
-            raise WrongAnswer(f"it is a {type(answer).__name__}, not an Answer")
-        elif unknown := answer.fields.keys() - {each.name for each in query.fields}:
-            raise WrongAnswer(f"`{query.name}` has no field `{min(unknown)}`")
-        if (check := query.check) is not None:
-            # The checker outlives the deadline a little, so it needs a context of its own.
-            context = self.context()
-            try:
-                supervisor.run(
-                    lambda: call(check, {**inputs, "context": context, "answer": answer}), CHECKER_PATIENCE
-                )
-            finally:
-                context.cancel()
-        return answer
-
-
-def _as_result(
-    query: Query, algorithm: str, request: Record, answer: Answer, supervisor: Supervisor, partial: bool
-) -> Result:
-    status = "stopped" if partial else answer.status
-    undecided = [each.name for each in query.fields if each.name == query.main and each.type is BOOLEAN]
-    fields = {each.name: part_of(request, FIELD, each.name, answer[each.name]) for each in query.fields}
-    if status == "stopped":
-        fields.update(dict.fromkeys(undecided))
-    return Result(
-        query.name,
-        algorithm,
-        status,
-        seconds=time.monotonic() - supervisor.started,
-        fields=fields,
-        main=query.main,
-        notes=tuple(supervisor.context.notes),
-        record=request,
-        unused=frozenset(each.name for each in query.fields if each.optional and fields[each.name] is None),
-        partial=partial or (status == "stopped" and query.enumerates),
-    )
-
-
-def _fallback(query: Query, inputs: dict[str, Any], supervisor: Supervisor, asked: bool) -> Answer:
-    if query.returns is None:
-        return Answer("stopped", **call(query.fallback, inputs).fields if query.fallback else {})
-    if asked:
-        raise Stopped
-    if supervisor.interrupted:
-        raise Interrupted(None)
-    reason = ", ".join(supervisor.context.notes) or "time ran out"
-    raise LadError(f"`{query.name}` was stopped ({reason}), and part of its answer would be of no use")
-
-
-@contextmanager
-def blaming(culprit: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
-    """Turn a plugin's fault into an error that names it."""
-    expected: tuple[type[Exception], ...] = (LadError, Stopped, MemoryError, *unless)
-    try:
-        yield
-    except expected:
-        raise
-    except WrongAnswer as error:
-        raise LadError(
-            f"{culprit} gave a wrong answer: {error}", "try another algorithm with `using`"
-        ) from error
-    except WorkerFailed as error:
-        raise LadError(f"the solver of {culprit} failed: {error}", "try another `solver`") from error
-    except (Exception, SystemExit) as error:
-        hint = "this is a fault in the plugin; LADLANG_DEBUG=1 shows the traceback"
-        raise LadError(f"{culprit} failed: {type(error).__name__}: {error}", hint) from error
+    def _goes_to_the_cluster(self, query: Query, context: Context) -> bool:
+        """An enumeration stays and spreads its subtrees, unless it is one of many. Plain values are cheap."""
+        is_worth_it = (
+            query.returns is None and not query.blind and (context.is_one_of_many or not query.enumerates)
+        )
+        return self.machine.cluster is not None and context.is_spread and is_worth_it

@@ -1,38 +1,43 @@
 """The values of expressions."""
 
-from collections.abc import Mapping, Sequence, Sized
+from collections import ChainMap
+from collections.abc import Container, Mapping, Sequence, Sized
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from pathlib import Path
 from typing import Any
 
+from ladlang.control import Context
 from ladlang.planner.signatures import OPERATOR_QUERIES
-from ladlang.plugin.types import CLASS, DATASET, DURATION, NUMBER, type_of
+from ladlang.planner.sweeps import cell_query, mentioned, swept_query
+from ladlang.plugin.types import CLASS, DATASET, DURATION, LIST, NUMBER, type_of
 from ladlang.runtime import files
 from ladlang.runtime.conditions import ConditionReader, named_columns
 from ladlang.runtime.engine import Engine
 from ladlang.runtime.operators import arithmetic, compare, connect, plain, truth
+from ladlang.runtime.sweeping import sweep
 from ladlang.syntax import tree
 from ladlang.syntax.tree import Node
 from ladlang.values import LadError, Record, Result, Rule, RuleSet, suggest
 from ladlang.values.diagnostic import located
+from ladlang.values.display import brief
 from ladlang.values.filtering import filterable_columns, filtered
 from ladlang.values.origins import FIELD, ITEM, part_of
 from ladlang.values.rules import ALWAYS
 
 
+@dataclass
 class Evaluator:
     """Evaluates one statement's expressions."""
 
-    def __init__(
-        self, engine: Engine, values: Mapping[str, Any], partial_names: set[str], directory: Path
-    ) -> None:
-        self.engine = engine
-        self.values = values
-        self.partial_names = partial_names
-        self.directory = directory
-        self.known: dict[Node, Any] = {}
-        self.partial = False
-        """Whether anything so far came from a list that was cut short."""
+    engine: Engine
+    scope: Context
+    values: Mapping[str, Any]
+    directory: Path
+    partial_names: Container[str] = ()
+    known: dict[Node, Any] = field(default_factory=dict)
+    partial: bool = False
+    """Whether anything so far came from a list that was cut short."""
 
     def evaluate(self, node: Node) -> Any:
         with located(node.span):
@@ -74,7 +79,7 @@ class Evaluator:
             case tree.Rules():
                 return self._rules(node)
             case tree.Call():
-                return self._call(node)
+                return self._sweep(node) if node.query.text == "sweep" else self._call(node)
         raise AssertionError(f"the checker lets no {type(node).__name__} through")
 
     def _where(self, where: tree.Where) -> Any:
@@ -109,7 +114,7 @@ class Evaluator:
         return reduce(lambda left, right: self._ask(query, left, right), operands)
 
     def _ask(self, query: str, *arguments: Any) -> Any:
-        return self.engine.answer(self.engine.request(query, arguments, {}, None))
+        return self.engine.answer(self.scope, self.engine.request(query, arguments, {}, None))
 
     def _field(self, subject: Any, name: str) -> Any:
         fields = {**subject.as_dict(), **subject.fields} if isinstance(subject, Result) else subject
@@ -135,11 +140,39 @@ class Evaluator:
     def _call(self, call: tree.Call) -> Any:
         before, self.partial = self.partial, False
         request = self.request(call)
-        within = DURATION.convert(self.evaluate(call.within)) if call.within else None
+        within = self._within(call)
         partial, self.partial = self.partial, self.partial or before
         if request.query == "load":
-            return files.load(self.engine, request, self.directory, within)
-        return self.engine.answer(request, within, partial=partial)
+            return files.load(self.engine, self.scope, request, self.directory, within)
+        return self.engine.answer(self.scope, request, within, partial)
+
+    def _within(self, call: tree.Call) -> float | None:
+        return DURATION.convert(self.evaluate(call.within)) if call.within else None
+
+    def _sweep(self, call: tree.Call) -> Any:
+        choices = {}
+        for setting in call.options:
+            values = LIST.convert(self.evaluate(setting.value))
+            texts = (
+                [each.span.text for each in setting.value.items]
+                if isinstance(setting.value, tree.Items)
+                else list(map(brief, values))
+            )
+            choices[setting.name.text] = [
+                (each, each if isinstance(each, str | int | float) else text)
+                for each, text in zip(values, texts, strict=True)
+            ]
+        fixed = {
+            each: self.evaluate(each)
+            for each in swept_query(call).arguments
+            if not mentioned(each) & choices.keys()
+        }
+
+        def cell(context: Context, values: dict[str, Any]) -> Any:
+            own = replace(self, scope=context, values=ChainMap(values, dict(self.values)), known=fixed)
+            return own.evaluate(cell_query(call, values.get("using")))
+
+        return sweep(self.scope, self._within(call), choices, cell)
 
     def request(self, call: tree.Call) -> Record:
         arguments = list(map(self.evaluate, call.arguments))

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ladlang.planner import choose
+from ladlang.control import Context
+from ladlang.planner import Plan, choose
 from ladlang.runtime.engine import Engine
 from ladlang.runtime.evaluator import Evaluator
 from ladlang.syntax import tree
@@ -20,21 +21,28 @@ class Pending(Exception):
 
 
 class Explainer(Evaluator):
-    def __init__(self, engine: Engine, values: Mapping[str, Any], directory: Path) -> None:
-        super().__init__(engine, values, set(), directory)
+    def __init__(
+        self, engine: Engine, scope: Context, values: Mapping[str, Any], directory: Path, plan: Plan
+    ) -> None:
+        super().__init__(engine, scope, values, directory)
+        self._plan_keys = plan.query_keys
         self.explanation = Explanation([])
         self.files_are_ready = True
         """False after a `save`, which might have written the very file that is loaded."""
 
     def outcome(self, node: tree.Node) -> Any:
         """The node's value, or a `Pending`. Every query below it becomes a step, inner ones first."""
-        for call in node.walk():
-            if isinstance(call, tree.Call) and call not in self.known:
-                self.known[call] = self._plan(call)
+        self._plan_below(node)
         try:
             return self.evaluate(node)
         except Pending:
             return Pending(*self._awaited(node))
+
+    def _plan_below(self, node: tree.Node) -> None:
+        for child in () if isinstance(node, tree.Call) and node.query.text == "sweep" else node.children():
+            self._plan_below(child)
+        if isinstance(node, tree.Call):
+            self.known[node] = self._plan(node)
 
     def _value(self, node: tree.Node) -> Any:
         value = super()._value(node)
@@ -54,9 +62,17 @@ class Explainer(Evaluator):
         self.explanation.steps.append(step)
         if call.query.text == "load":
             return self.evaluate(call) if self.files_are_ready and not after else Pending(number)
+        if call.query.text == "sweep":
+            step.algorithm, step.summary = "a plan for each cell", "the cells run side by side"
+            return Pending(number)
         if after:
             options = dict.fromkeys(each.name.text for each in call.options)
-            request = Record(call.query.text, (), options, call.using.text if call.using else None)
+            request = Record(
+                self._plan_keys.get(call, call.query.text),
+                (),
+                options,
+                call.using.text if call.using else None,
+            )
         else:
             request = self.request(call)
         choice = choose(self.engine.catalog, request, None if after else self.engine.context())

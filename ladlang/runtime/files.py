@@ -4,17 +4,19 @@ import logging
 import os
 import shutil
 import sys
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from ladlang.control import Stopped
+from ladlang.control import Context, Stopped
 from ladlang.planner.signatures import check_readable
 from ladlang.plugin import Format
 from ladlang.plugin.declarations import call
 from ladlang.plugin.types import PATTERNS
-from ladlang.runtime.engine import Engine, blaming
+from ladlang.runtime.answers import blaming
+from ladlang.runtime.engine import Engine
 from ladlang.runtime.supervisor import Interrupted, Supervisor
 from ladlang.values import LadError, Record, suggest
 
@@ -43,11 +45,14 @@ def read_bytes(path: Path) -> bytes:
         raise LadError(f"cannot read `{path}`: {error.strerror}") from None
 
 
-def load(engine: Engine, request: Record, directory: Path, within: float | None = None) -> Any:
+def load(
+    engine: Engine, scope: Context, request: Record, directory: Path, within: float | None = None
+) -> Any:
     (path,) = request.arguments
     file_format = engine.catalog.format(path, request.options.get("format"))
     check_readable(file_format, request.options)
-    context = engine.context(within)
+    context = engine.context(within, scope)
+    scope.activity = "load", time.monotonic(), context.figures
 
     def read() -> Any:
         assert file_format.read is not None
@@ -58,15 +63,13 @@ def load(engine: Engine, request: Record, directory: Path, within: float | None 
         except LadError as error:
             raise error.about("standard input" if path == "-" else path) from None
 
-    supervisor = Supervisor("load", context, engine.progress)
     try:
         with blaming(f"the reader of the format `{file_format.name}`"):
-            value = supervisor.run(read, patience=0)
+            value = Supervisor(context).run(read, patience=0)
     except Stopped:
-        if not supervisor.interrupted:
-            raise LadError(f"time ran out while loading `{path}`") from None
-    if supervisor.interrupted:
-        raise Interrupted(None)
+        raise (
+            Interrupted(None) if scope.cancelled else LadError(f"time ran out while loading `{path}`")
+        ) from None
     for note in context.notes:
         _log.warning("%s: %s", path, note)
     return value

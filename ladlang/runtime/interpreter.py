@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from ladlang.control import Context
 from ladlang.planner import Plan
 from ladlang.planner.checker import DECLARED_TYPES
 from ladlang.plugin.types import TEXT
@@ -13,6 +14,7 @@ from ladlang.runtime.engine import Engine
 from ladlang.runtime.evaluator import Evaluator
 from ladlang.runtime.explainer import Explainer, Pending
 from ladlang.runtime.operators import truth
+from ladlang.runtime.schedule import Schedule
 from ladlang.syntax import tree
 from ladlang.values import AssertionFailed, Result
 from ladlang.values.diagnostic import located
@@ -25,6 +27,17 @@ class Step(NamedTuple):
 
     statement: tree.Statement
     value: Any
+    is_partial: bool
+
+    @property
+    def name(self) -> str | None:
+        return (
+            self.statement.name.text
+            if isinstance(self.statement, tree.Binding)
+            else "_"
+            if self.is_shown
+            else None
+        )
 
     @property
     def is_shown(self) -> bool:
@@ -38,43 +51,32 @@ class Interpreter:
         self._partial_names: set[str] = set()
 
     def steps(self, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Iterator[Step]:
-        for statement in plan.statements:
-            evaluator = Evaluator(self.engine, self.values, self._partial_names, directory)
+        def work(statement: tree.Statement, scope: Context, needs: list[Step]) -> Step:
+            early = {step.name: step for step in needs if step.name}
+            values = ChainMap({name: step.value for name, step in early.items()}, self.values)
+            partial = self._partial_names - early.keys() | {
+                name for name, step in early.items() if step.is_partial
+            }
+            evaluator = Evaluator(self.engine, scope, values, directory, partial)
             with located(statement.span):
-                step = Step(statement, self._value_of(statement, evaluator, params))
-            if (
-                name := "_"
-                if step.is_shown
-                else statement.name.text
-                if isinstance(statement, tree.Binding)
-                else None
-            ):
-                self.values[name] = step.value
-                (self._partial_names.add if evaluator.partial else self._partial_names.discard)(name)
+                return Step(statement, _value_of(statement, evaluator, params, plan), evaluator.partial)
+
+        for step in Schedule(self.engine, plan, work).outcomes():
+            if isinstance(step.statement, tree.Save):
+                # On this thread, so that Ctrl-C can never leave a file half written.
+                with located(step.statement.span):
+                    step.value()
+            if step.name:
+                self.values[step.name] = step.value
+                (self._partial_names.add if step.is_partial else self._partial_names.discard)(step.name)
             yield step
 
-    def _value_of(self, statement: tree.Statement, evaluator: Evaluator, params: Mapping[str, Any]) -> Any:
-        match statement:
-            case tree.Binding():
-                return _bound_value(statement, params, evaluator.evaluate)
-            case tree.Assert():
-                return _insist(statement.value, evaluator)
-            case tree.Save():
-                value, path = map(evaluator.evaluate, (statement.value, statement.path))
-                options = {each.name.text: evaluator.evaluate(each.value) for each in statement.options}
-                return files.save(self.engine, value, TEXT.convert(path), options, evaluator.directory)
-            case tree.Explain():
-                explainer = Explainer(self.engine, evaluator.values, evaluator.directory)
-                explainer.outcome(statement.value)
-                return explainer.explanation
-        return evaluator.evaluate(statement.value)
-
-    def explain(self, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Explanation:
+    def explain(self, scope: Context, plan: Plan, directory: Path, params: Mapping[str, Any]) -> Explanation:
         """The steps of a whole program. It binds no name and saves no file."""
         import networkx as nx
 
         values = ChainMap({}, self.values)
-        explainer = Explainer(self.engine, values, directory)
+        explainer = Explainer(self.engine, scope, values, directory, plan)
         for statement in plan.statements:
             saved_first = any(isinstance(each, tree.Save) for each in nx.ancestors(plan.graph, statement))
             explainer.files_are_ready = not saved_first
@@ -82,8 +84,30 @@ class Interpreter:
                 if isinstance(statement, tree.Binding):
                     values[statement.name.text] = _bound_value(statement, params, explainer.outcome)
                 else:
-                    explainer.outcome(statement.value)
+                    values["_"] = explainer.outcome(statement.value)
         return explainer.explanation
+
+
+def _value_of(statement: tree.Statement, evaluator: Evaluator, params: Mapping[str, Any], plan: Plan) -> Any:
+    """For a `save`, a function that writes the file."""
+    match statement:
+        case tree.Binding():
+            return _bound_value(statement, params, evaluator.evaluate)
+        case tree.Assert():
+            return _insist(statement.value, evaluator)
+        case tree.Save():
+            value, path = map(evaluator.evaluate, (statement.value, statement.path))
+            options = {each.name.text: evaluator.evaluate(each.value) for each in statement.options}
+            return lambda: files.save(
+                evaluator.engine, value, TEXT.convert(path), options, evaluator.directory
+            )
+        case tree.Explain():
+            explainer = Explainer(
+                evaluator.engine, evaluator.scope, evaluator.values, evaluator.directory, plan
+            )
+            explainer.outcome(statement.value)
+            return explainer.explanation
+    return evaluator.evaluate(statement.value)
 
 
 def _bound_value(

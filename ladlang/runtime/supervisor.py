@@ -4,13 +4,14 @@ import math
 import threading
 import time
 from collections.abc import Callable, Mapping
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from ladlang.control import Context, Stopped
 
 T = TypeVar("T")
 
 POLL_SECONDS = 0.02
+INTERRUPT_PATIENCE = 0.95
 
 
 class Progress(Protocol):
@@ -29,54 +30,60 @@ class Interrupted(KeyboardInterrupt):
         self.result = result
 
 
+class Task(Generic[T]):
+    """Work on a thread that nobody has to wait for."""
+
+    def __init__(self, work: Callable[[], T]) -> None:
+        self.done = threading.Event()
+        self.error: BaseException | None = None
+        threading.Thread(target=self._attempt, args=(work,), daemon=True).start()
+
+    def _attempt(self, work: Callable[[], T]) -> None:
+        try:
+            self._value = work()
+        except BaseException as error:
+            self.error = error
+        self.done.set()
+
+    def result(self) -> T:
+        if self.error is not None:
+            raise self.error
+        return self._value
+
+
 class Supervisor:
-    def __init__(self, query: str, context: Context, progress: Progress | None) -> None:
-        self.query = query
+    def __init__(self, context: Context) -> None:
         self.context = context
-        self.progress = progress
         self.started = time.monotonic()
-        self.interrupted = False
         self._stopped_at = math.inf
 
     def run(self, work: Callable[[], T], patience: float) -> T:
-        """Do the work on its own thread. `patience` seconds after a stop, leave it and raise `Stopped`."""
-        outcome: list[Callable[[], T]] = []
-        done = threading.Event()
-
-        def attempt() -> None:
-            try:
-                value = work()
-                outcome.append(lambda: value)
-            except BaseException as error:
-                outcome.append(_raiser(error))
-            done.set()
-
-        threading.Thread(target=attempt, name=f"ladlang {self.query}", daemon=True).start()
-        try:
-            while not self._wait(done):
-                if self.context.stopped:
-                    self._stopped_at = min(self._stopped_at, self.context.deadline, time.monotonic())
-                if time.monotonic() > self._stopped_at + patience:
-                    raise Stopped
-        finally:
-            if self.progress:
-                self.progress.clear()
-        return outcome.pop()()
-
-    def _wait(self, done: threading.Event) -> bool:
-        try:
-            if done.wait(POLL_SECONDS):
-                return True
-            if self.progress:
-                self.progress.update(self.query, time.monotonic() - self.started, dict(self.context.figures))
-        except KeyboardInterrupt:
-            self.context.cancel()
-            self.interrupted = True
-        return False
+        """`patience` seconds after a stop, leave the work behind and raise `Stopped`."""
+        task = Task(work)
+        while not task.done.wait(POLL_SECONDS):
+            if self.context.stopped:
+                self._stopped_at = min(self._stopped_at, self.context.deadline, time.monotonic())
+            if time.monotonic() > self._stopped_at + patience:
+                raise Stopped
+        return task.result()
 
 
-def _raiser(error: BaseException) -> Callable[[], Any]:
-    def again() -> Any:
-        raise error
-
-    return again
+def attend(
+    task: Task[T], scope: Context, progress: Progress | None, meanwhile: Callable[[], None] | None = None
+) -> T:
+    """Wait on the caller's thread, which is the one that Ctrl-C reaches, and show progress."""
+    try:
+        while not task.done.wait(POLL_SECONDS):
+            if progress and scope.activity:
+                query, started, figures = scope.activity
+                progress.update(query, time.monotonic() - started, dict(figures))
+            if meanwhile:
+                meanwhile()
+    except KeyboardInterrupt:
+        scope.cancel()
+        if not task.done.wait(INTERRUPT_PATIENCE) or not isinstance(task.error, Interrupted):
+            raise
+    finally:
+        if progress:
+            progress.clear()
+    return task.result()

@@ -27,7 +27,9 @@ CASES = [
 def test_our_own_algorithms_conform(session, query):
     for algorithm in session.catalog.algorithms(query):
         if algorithm.name != "ilp":  # A stop costs it a new worker each time, and its own tests cover that.
-            check_algorithm(session, query, algorithm.name)
+            check_algorithm(
+                session, query, algorithm.name, **{"pure": True} if algorithm.name == "covering" else {}
+            )
 
 
 def test_a_false_claim_of_a_minimum_is_caught():

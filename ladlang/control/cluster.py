@@ -1,0 +1,127 @@
+"""Dask distributed, behind the same futures as threads. Dask runs a lost task again on another worker."""
+
+import logging
+import threading
+import time
+import uuid
+from collections.abc import Callable
+from concurrent.futures import CancelledError, Future, wait
+from typing import Any, TypeVar
+
+from ladlang.control.context import ClusterFailed, Context
+from ladlang.control.machine import Machine
+
+T = TypeVar("T")
+
+CONNECT_SECONDS = 4
+POLL_SECONDS = 0.05
+
+
+class Cluster:
+    def __init__(self, address: str, jobs: int) -> None:
+        try:
+            import distributed
+        except ImportError:
+            raise ClusterFailed(
+                'a cluster needs Dask: in the ladlang folder, pip install ".[cluster]"'
+            ) from None
+        self._local = _start_local(jobs) if address == "local" else None
+        try:
+            self._client = distributed.Client(
+                self._local or address, timeout=CONNECT_SECONDS, set_as_default=False
+            )
+        except (OSError, ValueError) as error:
+            raise ClusterFailed(f"cannot reach a Dask scheduler at `{address}`: {error}") from None
+        try:
+            self._client.wait_for_workers(1, timeout=CONNECT_SECONDS)
+        except TimeoutError:
+            self.close()
+            raise ClusterFailed(f"the scheduler at `{address}` has no workers") from None
+        self.jobs = sum(self._client.nthreads().values())
+
+    def share(self, value: object) -> Any:
+        """A stand-in for a large value, which each worker fetches once. Unlike scattered data, it survives them."""
+        return self._client.submit(_first, _Sealed(value), pure=False)
+
+    def submit(self, function: Callable[..., T], *arguments: Any) -> Future[T]:
+        from distributed import Future as Shared
+        from distributed import KilledWorker
+
+        local: Future[T] = Future()
+
+        def settle(remote: Any) -> None:
+            try:
+                local.set_result(remote.result())
+            except (CancelledError, KilledWorker, OSError) as error:
+                local.set_exception(ClusterFailed(f"the cluster failed: {type(error).__name__}: {error}"))
+            except BaseException as error:
+                local.set_exception(error)
+
+        sealed = [each if isinstance(each, Shared) else _Sealed(each) for each in (function, *arguments)]
+        self._client.submit(_apply, *sealed, key=f"ladlang-{uuid.uuid4().hex}").add_done_callback(settle)
+        return local
+
+    def call(self, context: Context, function: Callable[[Context], T]) -> T:
+        """Run a function on a worker, in a context that stops when this one does."""
+        from distributed import Event
+
+        stop = Event(client=self._client)
+        future: Future[T] = self.submit(_until_set, stop.name, function)
+        while not wait([future], timeout=POLL_SECONDS / 2).done:
+            if context.stopped:
+                stop.set()
+                break
+        return future.result()
+
+    def close(self) -> None:
+        self._client.close()
+        if self._local is not None:
+            self._local.close()
+
+
+def _start_local(jobs: int) -> Any:
+    from distributed import LocalCluster
+
+    # A worker runs whatever it is sent, so only this process gets the keys to it.
+    return LocalCluster(
+        n_workers=jobs,
+        threads_per_worker=1,
+        host="127.0.0.1",
+        security=True,
+        dashboard_address=None,
+        scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        memory_limit=0,
+        silence_logs=logging.CRITICAL,
+    )
+
+
+class _Sealed:
+    """Keeps Dask from searching a value's tuples and lists for tasks."""
+
+    def __init__(self, value: Any) -> None:
+        self.value = value
+
+
+def _first(sealed: _Sealed) -> _Sealed:
+    return sealed
+
+
+def _apply(function: _Sealed, *arguments: _Sealed) -> Any:
+    return function.value(*(each.value for each in arguments))
+
+
+def _until_set(event: str, function: Callable[[Context], T]) -> T:
+    from distributed import Event, get_client
+
+    stop, scope = Event(event, client=get_client()), Context(Machine(jobs=1))
+
+    def watch() -> None:
+        while not scope.stopped and not stop.is_set():
+            time.sleep(POLL_SECONDS)
+        scope.cancel()
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        return function(scope)
+    finally:
+        scope.cancel()

@@ -1,0 +1,95 @@
+"""From what an algorithm does to a checked result."""
+
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from ladlang.control import ClusterFailed, Context, Stopped, WorkerFailed
+from ladlang.plugin import Answer, Query, WrongAnswer
+from ladlang.plugin.declarations import call
+from ladlang.plugin.types import BOOLEAN
+from ladlang.runtime.supervisor import Supervisor
+from ladlang.values import LadError, Record, Result
+from ladlang.values.origins import FIELD, part_of
+
+# After a stop, the algorithm and then the checker must be done by these times.
+ALGORITHM_PATIENCE = 0.35
+CHECKER_PATIENCE = 0.85
+
+
+def found(work: Callable[[], Any], supervisor: Supervisor, patience: float = ALGORITHM_PATIENCE) -> Any:
+    """What the work gives, or else its last offer. Raises `Stopped` if there is none."""
+    context = supervisor.context
+    try:
+        return supervisor.run(work, patience)
+    except Stopped:
+        pass
+    except MemoryError:
+        context.note("memory ran out")
+    if context.best is None:
+        raise Stopped
+    return Answer("stopped", **supervisor.run(context.best, CHECKER_PATIENCE).fields)
+
+
+def checked(query: Query, inputs: dict[str, Any], answer: Any, supervisor: Supervisor, own: Context) -> Any:
+    """The checker outlives the deadline a little, so it has a context of its `own`."""
+    if query.returns is not None:
+        answer = query.returns.convert(answer)
+    elif not isinstance(answer, Answer):
+        raise WrongAnswer(f"it is a {type(answer).__name__}, not an Answer")
+    elif unknown := answer.fields.keys() - {each.name for each in query.fields}:
+        raise WrongAnswer(f"`{query.name}` has no field `{min(unknown)}`")
+    elif answer.status not in ("exact", "heuristic", "stopped"):
+        raise WrongAnswer(f"{answer.status!r} is not a status")
+    if (check := query.check) is not None:
+        try:
+            supervisor.run(
+                lambda: call(check, {**inputs, "context": own, "answer": answer}), CHECKER_PATIENCE
+            )
+        finally:
+            own.cancel()
+    return answer
+
+
+def as_result(
+    query: Query, algorithm: str, request: Record, answer: Answer, supervisor: Supervisor, partial: bool
+) -> Result:
+    status = "stopped" if partial else answer.status
+    undecided = [each.name for each in query.fields if each.name == query.main and each.type is BOOLEAN]
+    fields = {each.name: part_of(request, FIELD, each.name, answer[each.name]) for each in query.fields}
+    if status == "stopped":
+        fields.update(dict.fromkeys(undecided))
+    return Result(
+        query.name,
+        algorithm,
+        status,
+        seconds=time.monotonic() - supervisor.started,
+        fields=fields,
+        main=query.main,
+        notes=tuple(supervisor.context.notes),
+        record=request,
+        unused=frozenset(each.name for each in query.fields if each.optional and fields[each.name] is None),
+        partial=partial or (status == "stopped" and query.enumerates),
+    )
+
+
+@contextmanager
+def blaming(culprit: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[None]:
+    """Turn a plugin's fault into an error that names it."""
+    expected: tuple[type[Exception], ...] = (LadError, Stopped, MemoryError, *unless)
+    try:
+        yield
+    except expected:
+        raise
+    except WrongAnswer as error:
+        raise LadError(
+            f"{culprit} gave a wrong answer: {error}", "try another algorithm with `using`"
+        ) from error
+    except WorkerFailed as error:
+        raise LadError(f"the solver of {culprit} failed: {error}", "try another `solver`") from error
+    except ClusterFailed as error:
+        raise LadError(str(error)) from error
+    except (Exception, SystemExit) as error:
+        hint = "this is a fault in the plugin; LADLANG_DEBUG=1 shows the traceback"
+        raise LadError(f"{culprit} failed: {type(error).__name__}: {error}", hint) from error

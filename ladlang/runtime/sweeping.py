@@ -1,0 +1,54 @@
+"""Runs the cells of a `sweep`."""
+
+import math
+import time
+from collections.abc import Callable, Mapping
+from itertools import product
+from typing import Any
+
+from ladlang.control import Context
+from ladlang.planner.sweeps import MOST_CELLS
+from ladlang.runtime.supervisor import Interrupted
+from ladlang.values import Dataset, LadError, Result
+from ladlang.values.dataset import distinct_names
+from ladlang.values.display import brief, table_of
+
+Choices = Mapping[str, list[tuple[Any, Any]]]
+"""For each swept name, its values, each with how the table shows it."""
+
+
+def sweep(
+    scope: Context, within: float | None, choices: Choices, cell: Callable[[Context, dict[str, Any]], Any]
+) -> Dataset:
+    if (count := math.prod(map(len, choices.values()))) > MOST_CELLS:
+        raise LadError(f"this sweep has {count:,} cells, and the limit is {MOST_CELLS:,}")
+    figures = {"done": 0, "of": count}
+    scope.activity = "sweep", time.monotonic(), figures
+
+    def row(context: Context, combination: tuple[tuple[Any, Any], ...]) -> dict[str, Any]:
+        values, labels = (dict(zip(choices, each, strict=True)) for each in zip(*combination, strict=True))
+        try:
+            outcome = None if context.stopped else cell(context, values)
+        except Interrupted as interruption:
+            outcome = interruption.result
+        except LadError as error:
+            if not context.stopped:
+                raise error.about(f"with {brief(labels)}") from None
+            outcome = None
+        figures["done"] += 1
+        fields = _plain_fields(outcome)
+        return dict(
+            zip(distinct_names([*labels, *fields]), [*labels.values(), *fields.values()], strict=True)
+        )
+
+    table = table_of(scope.child(within).map(row, list(product(*choices.values()))))
+    if scope.cancelled:
+        raise Interrupted(table)
+    return table
+
+
+def _plain_fields(outcome: Any) -> dict[str, Any]:
+    if not isinstance(outcome, Result):
+        return {"status": "stopped"} if outcome is None else {"status": "exact", "value": brief(outcome)}
+    plain = {name: each for name, each in outcome.shown.items() if isinstance(each, str | int | float)}
+    return {"algorithm": outcome.algorithm, "status": outcome.status, "seconds": outcome.seconds, **plain}
