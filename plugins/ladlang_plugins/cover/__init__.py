@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from ladlang.plugin import SEED, SOLVER, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import BOOLEAN, COUNT, PATTERNS
+from ladlang.values import PatternSet, Result
 
 SET = Argument("patterns", PATTERNS, "strings or patterns with gaps, for one output or several")
 DONT_CARES = (
@@ -116,4 +118,23 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
             "a largest matching, and strings that no pattern joins",
             rank=1,
         ),
+    )
+
+
+@hookimpl
+def ladlang_extensions() -> Iterable[Drawing]:
+    def is_patterns(value: object) -> bool:
+        is_cover = (
+            isinstance(value, Result) and value.query == "cover" and isinstance(value.value, PatternSet)
+        )
+        return is_cover or isinstance(value, PatternSet)
+
+    def is_bounds(value: object) -> bool:
+        return isinstance(value, Result) and value.query == "bounds"
+
+    return (
+        Drawing(
+            "grid", "covers and other pattern sets", is_patterns, f"{__name__}.grid_drawing:pattern_grid"
+        ),
+        Drawing("edges", "the edge cover of `bounds`", is_bounds, f"{__name__}.edge_drawing:edge_cover"),
     )

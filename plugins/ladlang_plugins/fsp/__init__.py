@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
 from ladlang.plugin.criteria import Criterion
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import (
     ANY,
     BOOLEAN,
@@ -17,6 +18,7 @@ from ladlang.plugin.types import (
     listing_of,
     number,
 )
+from ladlang.values import Listing
 from ladlang_plugins.fsp.criteria import BUILT_IN
 
 POSITIVE = number(1, whole=True)
@@ -138,5 +140,11 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
 
 
 @hookimpl
-def ladlang_extensions() -> Iterable[Criterion]:
-    return BUILT_IN
+def ladlang_extensions() -> Iterable[Criterion | Drawing]:
+    def is_similar_patterns(value: object) -> bool:
+        if not isinstance(value, Listing) or value.noun != "pattern":
+            return False
+        return not value or "frequency" in value.take(slice(0)).table().columns
+
+    ranges = Drawing("ranges", "similar patterns", is_similar_patterns, f"{__name__}.drawing:ranges")
+    return *BUILT_IN, ranges

@@ -1,7 +1,9 @@
 """Using a rule set: deciding rows, cross-validation, and exports as SQL and Python."""
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Format, Option, Query, hookimpl
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import DATASET, MAPPING, NUMBER, RULES, number
+from ladlang.values import Result, RuleSet
 
 MODEL = Argument("model", RULES)
 SCORES = [
@@ -77,5 +79,23 @@ def ladlang_formats() -> list[Format]:
             "a rule set as a Python function",
             saves=RULES,
             write=f"{__name__}.exports:write_python",
+        ),
+    ]
+
+
+@hookimpl
+def ladlang_extensions() -> list[Drawing]:
+    def is_scored(value: object) -> bool:
+        return isinstance(value, Result) and value.query in ("classify", "validate")
+
+    return [
+        Drawing(
+            "rules", "rule sets", lambda value: isinstance(value, RuleSet), f"{__name__}.drawing:rule_chart"
+        ),
+        Drawing(
+            "confusion",
+            "the scores of `classify` and `validate`",
+            is_scored,
+            f"{__name__}.drawing:confusion_matrix",
         ),
     ]

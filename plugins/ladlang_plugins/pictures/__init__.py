@@ -1,5 +1,6 @@
 """`plot`, and pictures as files. The drawings themselves come from the plugins that know the values."""
 
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from ladlang.plugin import Algorithm, Argument, Format, LadError, Option, Query, hookimpl
@@ -8,6 +9,7 @@ from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.extensions import Extensions
 from ladlang.plugin.types import ANY, PICTURE, TEXT, type_of
 from ladlang.values import Result
+from ladlang.values.graphs import Graph
 from ladlang.values.pictures import Picture
 
 PLOT = Query(
@@ -21,17 +23,36 @@ PLOT = Query(
 )
 
 
-def plot(extensions: Extensions, value: Any, kind: str | None, **inputs: Any) -> Any:
-    drawings = [extensions.find(Drawing, kind)] if kind else list(extensions.of(Drawing).values())
-    for subject in (value, value.value) if isinstance(value, Result) else (value,):
-        for drawing in drawings:
-            if drawing.accepts(subject):
-                return call(drawing.draw, {**inputs, "extensions": extensions, "value": subject})
+ANY_GRAPH = Drawing(
+    "graph", "graphs", lambda value: isinstance(value, Graph), f"{__name__}.graphs:plain_graph"
+)
+
+
+def plot(extensions: Extensions, value: Any, kind: str | None, **inputs: Any) -> Picture:
+    """A result's own drawing goes before that of its main value, and a plugin's before the plain graph."""
+    every = sorted(extensions.of(Drawing).values(), key=lambda each: each is ANY_GRAPH)
+    subjects = (value, value.fields.get(value.main or "")) if isinstance(value, Result) else (value,)
+    fitting = [(drawing, subject) for subject in subjects for drawing in every if drawing.accepts(subject)]
+    wanted = extensions.find(Drawing, kind) if kind else None
+    for drawing, subject in fitting:
+        if wanted in (None, drawing):
+            picture: Picture = call(drawing.draw, {**inputs, "extensions": extensions, "value": subject})
+            return replace(picture, notes=[*picture.notes, *_cautions(value)])
     what = f"a result of `{value.query}`" if isinstance(value, Result) else type_of(value).name
+    if fitting:
+        kinds = " or ".join(dict.fromkeys(f'"{drawing.name}"' for drawing, _ in fitting))
+        raise LadError(f"the drawing `{kind}` does not suit {what}", f"`kind` may be {kinds} here")
     raise LadError(
-        f"there is no picture of {what}",
-        "there are pictures of " + "; ".join(each.summary for each in drawings),
+        f"there is no picture of {what}", "there are pictures of " + "; ".join(each.summary for each in every)
     )
+
+
+def _cautions(value: Any) -> list[str]:
+    """A picture travels without its result, so it must say itself that the answer is only a part."""
+    if not isinstance(value, Result):
+        return []
+    filters = [f"F{note[1:200]}." for note in value.notes if note.startswith("filtered by ")]
+    return filters + ["The query was stopped before its end."] * (value.status == "stopped")
 
 
 def _format(name: str, summary: str) -> Format:
@@ -54,3 +75,8 @@ def ladlang_algorithms() -> list[Algorithm]:
 @hookimpl
 def ladlang_formats() -> list[Format]:
     return [_format("svg", "a picture that scales"), _format("png", "a picture in pixels")]
+
+
+@hookimpl
+def ladlang_extensions() -> list[Drawing]:
+    return [ANY_GRAPH]

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import (
     BOOLEAN,
     COUNT,
@@ -15,6 +16,7 @@ from ladlang.plugin.types import (
     number,
     one_of,
 )
+from ladlang.values import Listing, Result
 
 TABLE = Argument("dataset", DATASET, "a table; without a label, each row is a class of its own")
 READING = (
@@ -155,3 +157,13 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
         ),
         Algorithm("direct", "random_table", f"{__name__}.generating:random_table", rank=1),
     )
+
+
+@hookimpl
+def ladlang_extensions() -> Iterable[Drawing]:
+    def is_reducts(value: object) -> bool:
+        if isinstance(value, Result):
+            return value.query == "reducts" and value.fields.get("reducts") is None
+        return isinstance(value, Listing) and value.noun in ("reduct", "clause")
+
+    return [Drawing("reducts", "reducts and clauses", is_reducts, f"{__name__}.drawing:by_column_and_size")]

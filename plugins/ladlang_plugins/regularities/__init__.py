@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import COUNT, DATASET, GRAPH, LIST, MAPPING, RULES, list_of, number
+from ladlang.values import Result
 
 DATA = Argument("data", DATASET, "a table with a label")
 BITS = Option("bits", number(1, 32, whole=True), 6, "the binary digits to which each column is quantised")
@@ -92,3 +94,12 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
             "positional", "cubes", f"{__name__}.hierarchy:cube_tree", "one pass in Morton order", rank=1
         ),
     )
+
+
+@hookimpl
+def ladlang_extensions() -> Iterable[Drawing]:
+    def has_rows(value: object) -> bool:
+        """A saved result has lost its rows, and is drawn as a rule set."""
+        return isinstance(value, Result) and value.query == "regularities" and value.record is not None
+
+    return [Drawing("boxes", "regularities", has_rows, f"{__name__}.drawing:boxes")]

@@ -1,9 +1,11 @@
 """The best closed patterns of tables, transactions and sequences, and the order among them."""
 
 from collections.abc import Iterable
+from typing import Any
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Format, Option, Query, hookimpl
 from ladlang.plugin.declarations import ROLES
+from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.extensions import Extension
 from ladlang.plugin.mining import Measure, PatternKind
 from ladlang.plugin.types import (
@@ -20,6 +22,8 @@ from ladlang.plugin.types import (
     number,
     one_of,
 )
+from ladlang.values import Listing
+from ladlang.values.graphs import Graph
 
 CLOSED_PATTERNS = listing_of(
     "a list of closed patterns",
@@ -155,4 +159,21 @@ def ladlang_extensions() -> Iterable[Extension]:
         PatternKind("values", "a column's one value", f"{kinds}:values", ["nominal", "bins"]),
         PatternKind("intervals", "a range of numbers", f"{kinds}:intervals", ["number", "whole number"]),
         PatternKind("sequences", "unbroken runs of events", f"{__name__}.sequences:runs", ["sequence"]),
+        Drawing("lattice", "lattices", _is_lattice, f"{__name__}.drawing:lattice"),
+        Drawing("order", "closed patterns", _is_closed_patterns, f"{__name__}.drawing:best_patterns"),
+        Drawing(
+            "supports", "the supports of closed patterns", _is_closed_patterns, f"{__name__}.drawing:supports"
+        ),
     )
+
+
+def _is_lattice(value: Any) -> bool:
+    if not issubclass(type(value), Graph) or not value.is_directed():
+        return False
+    return {"pattern", "support"} <= set(next(iter(value.nodes.values()), ()))
+
+
+def _is_closed_patterns(value: object) -> bool:
+    if not isinstance(value, Listing) or value.noun != "pattern":
+        return False
+    return "support" in value.take(slice(0)).table().columns
