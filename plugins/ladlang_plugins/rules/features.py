@@ -18,9 +18,6 @@ MISSING = 0
 LOWEST = 1
 OTHER = 1
 """In a nominal feature, the bin of the values that it does not name."""
-FEWEST_CUTS = 12
-MOST_CUTS = NAMED = BINS - 2
-MOST_NAMED = 8 * NAMED
 
 
 class Test(NamedTuple):
@@ -102,35 +99,3 @@ class Nominal:
 
 
 Feature = Ordered | Nominal
-
-
-def features_of(column: Column, mass: Floats) -> list[Feature]:
-    """One feature, or several for a column with more values than a word has bits."""
-    if column.values is None or column.cuts is not None:
-        return [ordered(((1.0, column.name),), column.numbers(), mass, column.cuts)]
-    totals = np.bincount(column.cells.astype(np.intp) + 1, mass, len(column.values) + 1)[1:]
-    named = np.flatnonzero(totals)
-    if len(named) > NAMED:
-        commonest = np.argsort(-totals, kind="stable")[:MOST_NAMED]
-        named = np.sort(commonest[totals[commonest] > 1])
-    return [Nominal(column, named[at : at + NAMED]) for at in range(0, max(1, len(named)), NAMED)]
-
-
-def ordered(terms: Terms, numbers: Floats, mass: Floats, cuts: tuple[float, ...] | None = None) -> Ordered:
-    """Bins of about equal mass, between the given cuts if there are any."""
-    places = numbers
-    if cuts is not None:
-        places = np.where(np.isnan(numbers), np.nan, np.searchsorted(cuts, numbers, side="right"))
-    order = places.argsort()
-    rising = places[order]
-    gaps = np.flatnonzero(rising[:-1] < rising[1:])
-    passed = mass[order[: rising.searchsorted(np.nan)]].cumsum()
-    # Few rows get few cuts, which leaves less room for luck. The cuts that are used are placed finely later.
-    most = MOST_CUTS if cuts else min(MOST_CUTS, max(FEWEST_CUTS, int(mass.sum() ** 0.5)))
-    if len(gaps) > most:
-        wanted = passed[gaps].searchsorted(np.arange(1, most + 1) * (passed[-1] / (most + 1)))
-        gaps = gaps[np.bincount(np.minimum(wanted, len(gaps) - 1)).nonzero()]
-    if cuts is None:
-        return Ordered(terms, numbers, rising[gaps + 1], is_fixed=False)
-    middles = (rising[gaps] + rising[gaps + 1]) // 2
-    return Ordered(terms, numbers, np.array(cuts, np.float64)[middles.astype(np.intp)], is_fixed=True)

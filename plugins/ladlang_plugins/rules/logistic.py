@@ -68,8 +68,8 @@ def fit(context: Context, table: Table, votes: list[Vote], start: Floats, by_cla
     group_of, members = np.zeros(size, np.int64), np.zeros(size, np.int64)
     groups = _group(by_vote, group_of, members, np.empty(2 * size, np.int64))
     fires = np.ascontiguousarray(by_vote.T[members[:groups]])
-    mass = np.bincount(group_of * table.classes + table.labels, table.mass, groups * table.classes)
-    mass = mass.reshape(groups, -1)
+    cells = group_of * table.classes + table.labels
+    mass = np.asarray(np.bincount(cells, table.mass, groups * table.classes), np.float64).reshape(groups, -1)
     targets = np.array([vote.target for vote in votes], np.int64)
     ridges = np.array([by_class[vote.target] if vote.pattern else BASE_RIDGE for vote in votes])
     chances, factor = np.empty_like(mass), np.empty((len(votes), len(votes)))

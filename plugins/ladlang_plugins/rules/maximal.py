@@ -1,6 +1,8 @@
 """All maximal pure patterns of a class, for small tables. A set of rows is a Python integer."""
 
-from collections.abc import Iterator
+from functools import reduce
+from itertools import compress
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +18,11 @@ EFFORT = 1_500_000
 
 
 class Literal(NamedTuple):
-    """A test that fails a row, by its code in a column, and passes as much else as a test can."""
+    """A test that fails a row and passes as much else as a test can: these codes of a column, or these rows."""
 
     column: int
-    operator: str
-    code: int
+    codes: Flags
+    """The last stands for a missing cell."""
     passes: int
 
 
@@ -31,8 +33,9 @@ def as_set(flags: Flags) -> int:
 class Patterns:
     def __init__(self, columns: list[Column]) -> None:
         # Conditions compare floats, which do not tell all large whole numbers apart.
-        self._columns = [Column(each.name, each.numbers()) if each.is_numeric else each for each in columns]
-        self._codes = [column.codes() for column in self._columns]
+        exact = (Column(each.name, each.numbers()) if each.is_numeric else each for each in columns)
+        self._columns = [each.as_nominal() for each in exact]
+        self._is_ordered = [each.is_numeric or each.cuts is not None for each in columns]
         self._failing: dict[int, list[Literal]] = {}
 
     def maximal(self, context: Context, own: int, others: int) -> dict[int, tuple[Literal, ...]] | None:
@@ -67,46 +70,50 @@ class Patterns:
         """Without the tests that the rest make needless."""
         kept = list(pattern)
         for literal in pattern:
-            wrong = others
-            for each in kept:
-                wrong &= -1 if each is literal else each.passes
-            if not wrong:
-                kept.remove(literal)
-        columns = sorted({each.column for each in kept})
-        return all_of(test for at in columns for test in self._tests(at, [e for e in kept if e.column == at]))
+            rest = [each for each in kept if each is not literal]
+            if not reduce(and_, (each.passes for each in rest), others):
+                kept = rest
+        allowed: dict[int, Flags] = {}
+        for at, codes, _ in kept:
+            allowed[at] = allowed.get(at, codes) & codes
+        return all_of(
+            _test_of(self._columns[at], self._is_ordered[at], allowed[at]) for at in sorted(allowed)
+        )
 
     def _literals_failing(self, row: int) -> list[Literal]:
         if row not in self._failing:
             self._failing[row] = [
-                Literal(at, operator, int(codes[row]), as_set(flags))
-                for at, codes in enumerate(self._codes)
-                for operator, flags in self._choices(at, codes[row])
-                if flags.any()
+                Literal(at, codes, as_set(codes[column.cells]))
+                for at, column in enumerate(self._columns)
+                for codes in self._codes_without(at, column.cells[row])
             ]
         return self._failing[row]
 
-    def _choices(self, at: int, code: int) -> list[tuple[str, Flags]]:
-        column, codes = self._columns[at], self._codes[at]
-        known = codes >= 0
-        if code < 0:
-            return [("known", known)]
-        if column.values is not None and column.cuts is None:
-            return [("!=", known & (codes != code)), ("missing", ~known)]
-        return [("<", known & (codes < code)), (">=", codes > code), ("missing", ~known)]
+    def _codes_without(self, at: int, code: int) -> list[Flags]:
+        codes = np.append(np.arange(len(self._columns[at].values or ())), -1)
+        if code < 0 or not self._is_ordered[at]:
+            return [codes != code]
+        return [codes < code, (codes > code) | (codes < 0)]
 
-    def _tests(self, at: int, literals: list[Literal]) -> Iterator[Condition]:
-        column = self._columns[at]
-        values = column.as_nominal().values or ()
-        if banned := {each.code for each in literals if each.operator == "!="}:
-            allowed = set(self._codes[at].tolist()) - banned - {-1}
-            negated = len(banned) < len(allowed)
-            listed = tuple(values[code] for code in sorted(banned if negated else allowed))
-            one = Compare(column.name, "!=" if negated else "==", listed[0])
-            yield one if len(listed) == 1 else Member(column.name, listed, negated)
-        for each in sorted(literals, key=lambda each: each.operator == "<"):
-            if each.operator in ("<", ">="):
-                gap = each.code - (each.operator == "<")
-                cut = column.cuts[gap] if column.cuts else shortest_cut(*map(float, values[gap : gap + 2]))
-                yield Compare(column.name, each.operator, cut)
-            elif each.operator != "!=":
-                yield Missing(column.name) if each.operator == "missing" else Not(Missing(column.name))
+
+def _test_of(column: Column, is_ordered: bool, codes: Flags) -> Condition:
+    """That a cell has one of these codes. A negated test also passes missing cells."""
+    known = codes[:-1]
+    if not known.any():
+        return Missing(column.name)
+    if known.all():
+        return Not(Missing(column.name))
+    negated = bool(codes[-1] and column.missing.any())
+    values = column.values or ()
+    if not is_ordered:
+        banning = negated or 2 * known.sum() > len(known)
+        listed, symbol = tuple(compress(values, known != banning)), banning and not negated
+        one = Compare(column.name, "!=" if symbol else "==", listed[0])
+        test = one if len(listed) == 1 else Member(column.name, listed, symbol)
+        return Not(test) if negated else test
+    tests: list[Condition] = []
+    for gap in np.flatnonzero(known[1:] != known[:-1]).tolist():
+        cut = column.cuts[gap] if column.cuts else shortest_cut(*map(float, values[gap : gap + 2]))
+        bound = Compare(column.name, "<" if known[gap] != negated else ">=", cut)
+        tests.append(Not(bound) if negated else bound)
+    return all_of(tests)

@@ -11,7 +11,8 @@ from ladlang.values import Condition, Dataset
 from ladlang.values.arrays import Flags, Floats, Ints, unpack
 from ladlang.values.columns import Value
 from ladlang.values.conditions import Terms, all_of, sum_of
-from ladlang_plugins.rules.features import BINS, Codes, Feature, Ordered, Test, features_of, ordered
+from ladlang_plugins.rules.binning import Binner
+from ladlang_plugins.rules.features import BINS, Codes, Feature, Ordered, Test
 
 MOST_ROWS = 60_000
 FEWEST_ROWS = 8000
@@ -64,12 +65,13 @@ def table_of(context: Context, data: Dataset, directions: Sequence[Terms]) -> Ta
     names = list(label.values or ())
     room = min(MOST_ROWS, MOST_CELLS // max(1, len(data.features)), MOST_CLASS_PAIRS // len(names) ** 2)
     rows, mass = distinct_sample(context, data, [label, *data.features], max(FEWEST_ROWS, room))
-    data = data.take(rows)
+    data, labels = data.take(rows), label.cells[rows].astype(np.int64)
+    binner = Binner(labels, mass)
     features: list[Feature] = []
     for column in data.features:
         context.check()
-        features += features_of(column, mass)
-    features += [ordered(terms, sum_of(terms, data), mass) for terms in directions]
+        features += binner.features(column)
+    features += [binner.ordered(terms, sum_of(terms, data)) for terms in directions]
     codes = np.empty((len(rows), len(features)), np.uint8)
     for at, feature in enumerate(features):
         context.check()
@@ -77,5 +79,4 @@ def table_of(context: Context, data: Dataset, directions: Sequence[Terms]) -> Ta
     sizes = np.array([each.size for each in features], np.int64)
     is_ordered = np.array([isinstance(each, Ordered) for each in features], np.bool_)
     further = np.array([len(each.terms) - 1 if isinstance(each, Ordered) else 0 for each in features])
-    labels = label.cells[rows].astype(np.int64)
     return Table(features, codes, labels, mass, names, sizes, is_ordered, 1 + TERM_COST * further)
