@@ -75,13 +75,12 @@ class _Learner(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         chosen, probabilities, fired = rules.decide(table)
         places: dict[Any, int] = {plain_value(name): at for at, name in enumerate(self.classes_)}
         columns = np.array([places[name] for name in rules.classes])
+        shares = np.zeros((len(table), len(places)))
         if rules.is_weighted:
-            shares = np.zeros((len(table), len(places)))
             shares[:, columns] = probabilities
-        else:
-            shares = np.array([[dict(rule.shares)[name] for name in places] for rule in rules.rules])[
-                fired.argmax(axis=1)
-            ]
+        for rule, rows in zip(rules.rules, fired, strict=True):
+            for name, share in rule.shares:
+                shares[rows, places[name]] = share
         return columns[chosen], shares
 
     def predict(self, X: Any) -> NDArray[Any]:

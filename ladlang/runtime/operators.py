@@ -5,9 +5,12 @@ import operator
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
 from ladlang.plugin.types import BOOLEAN, NUMBER, type_of
-from ladlang.values import LadError, PatternSet, Result
+from ladlang.values import Dataset, LadError, PatternSet, Result
 from ladlang.values.conditions import COMPARATORS
+from ladlang.values.frames import Frame
 
 
 def plain(value: Any) -> Any:
@@ -62,4 +65,6 @@ def compare(symbol: str, left: Any, right: Any) -> bool | None:
 
 def _comparable(value: Any) -> Any:
     value = plain(value)
+    if isinstance(value, Frame | Dataset | np.ndarray):
+        raise LadError("tables cannot be compared", "compare a field, as in `D.count == 10`")
     return [_comparable(each) for each in value] if isinstance(value, list | tuple) else value

@@ -81,7 +81,9 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.is_numeric and (self.cells.dtype.kind != "f" or not (self.cells % 1 > 0).any())
+        return self.is_numeric and (
+            self.cells.dtype.kind != "f" or not (np.floor(self.cells) < self.cells).any()
+        )
 
     @property
     def missing(self) -> Flags:

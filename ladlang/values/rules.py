@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ladlang.values.arrays import Flags, Floats, Ints, Rows
+from ladlang.values.arrays import Floats, Ints, Rows
 from ladlang.values.columns import Value
 from ladlang.values.conditions import And, Condition, finder, values_in
 from ladlang.values.dataset import Dataset
@@ -32,11 +32,11 @@ class Rule:
 
 
 class Decisions(NamedTuple):
-    """For each row: an index into `classes` (-1 if undecided), each class's probability, and what fired."""
+    """For each row: an index into `classes` (-1 if undecided) and each class's probability. For each rule: its rows."""
 
     chosen: Ints
     probabilities: Floats
-    fired: Flags
+    fired: list[Ints]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -96,26 +96,35 @@ class RuleSet(Listing):
         tests = (test for rule in self.rules for test in rule.condition.tests())
         coded = {test.names()[0] for test in tests if any(isinstance(each, str) for each in values_in(test))}
         dataset = dataset.with_columns(dataset.column(name).as_nominal() for name in sorted(coded))
-        fired = np.zeros((len(self.rules), len(dataset)), np.bool_)
-        undecided, is_weighted = np.ones(len(dataset), np.bool_), self.is_weighted
-        chosen = np.full(len(dataset), -1)
-        scores = np.zeros((len(self.classes), len(dataset)))
-        votes, unit = self.votes()
-        for at, (rule, index) in enumerate(zip(self.rules, self.class_indices(), strict=True)):
+        return self._by_votes(dataset) if self.is_weighted else self._by_first_match(dataset)
+
+    def _by_first_match(self, dataset: Dataset) -> Decisions:
+        first, fired = np.full(len(dataset), -1), []
+        rest = replace(
+            dataset, by_name={name: dataset.column(name) for name in self.columns}, taken_from=None
+        )
+        is_open, left = np.ones(len(rest), np.bool_), len(rest)
+        for at, rule in enumerate(self.rules):
+            matched = np.flatnonzero(rule.condition.holds(rest) & is_open)
+            fired.append(rest.row_numbers(matched))
+            first[fired[-1]], is_open[matched], left = at, False, left - len(matched)
+            if 2 * left < len(rest):  # Later rules need not look at decided rows.
+                rest, is_open = rest.take(is_open), np.ones(left, np.bool_)
+        return Decisions(np.array([*self.class_indices(), -1])[first], self._shares()[first], fired)
+
+    def _by_votes(self, dataset: Dataset) -> Decisions:
+        scores, fired = np.zeros((len(self.classes), len(dataset))), []
+        is_open, indices, (votes, unit) = np.ones(len(dataset), np.bool_), self.class_indices(), self.votes()
+        for rule, index, vote in zip(self.conditional, indices, votes, strict=False):
             matches = rule.condition.holds(dataset)
-            if is_weighted and at < len(self.conditional):
-                fired[at] = matches
-                scores[index] += votes[at] * matches
-            else:
-                fired[at] = matches & undecided
-                chosen[fired[at]] = index
-            undecided &= ~matches
-        if is_weighted:
-            chosen = np.where((chosen < 0) & ~undecided, scores.argmax(axis=0), chosen)
-            odds = np.exp((scores - scores.max(axis=0)) * unit)
-            return Decisions(chosen, (odds / odds.sum(axis=0)).T, fired.T)
-        first = np.vstack([fired, undecided]).argmax(axis=0)
-        return Decisions(chosen, self._shares()[first], fired.T)
+            fired.append(np.flatnonzero(matches))
+            scores[index] += vote * matches
+            is_open &= ~matches
+        chosen = np.where(is_open, indices[-1] if self.has_else else -1, scores.argmax(axis=0))
+        odds = np.exp((scores - scores.max(axis=0)) * unit)
+        return Decisions(
+            chosen, (odds / odds.sum(axis=0)).T, fired + [np.flatnonzero(is_open)] * self.has_else
+        )
 
     def _shares(self) -> Floats:
         """A row for each rule and one for no rule. NaN stands where no training rows tell."""
@@ -129,8 +138,8 @@ class RuleSet(Listing):
         names = label.values or ()
         place_of = finder(names)
         rules = []
-        for rule, fired in zip(self.rules, self.decide(dataset).fired.T, strict=True):
-            rows = np.flatnonzero(fired & (label.cells >= 0))
+        for rule, fired in zip(self.rules, self.decide(dataset).fired, strict=True):
+            rows = fired[label.cells[fired] >= 0]
             counts = np.bincount(label.cells[rows], minlength=len(names))
             right = int(np.append(counts, 0)[place_of(rule.decision)])
             mass = (

@@ -7,7 +7,7 @@ import numpy as np
 
 from ladlang.plugin import Answer, Context, LadError
 from ladlang.values import Column, Dataset, RuleSet, suggest
-from ladlang.values.arrays import pack, ranked_rows
+from ladlang.values.arrays import Ints
 from ladlang.values.conditions import finder
 from ladlang.values.dataset import distinct_names
 from ladlang.values.text import plural
@@ -39,15 +39,21 @@ def decided(model: RuleSet, data: Dataset) -> list[Column]:
         )
     chosen, probabilities, fired = model.decide(data)
     padded = np.hstack([probabilities, np.full((len(data), 1), np.nan)])
-    order, is_new = ranked_rows(pack(fired))
-    kinds = np.empty(len(data), np.int32)
-    kinds[order] = np.cumsum(is_new) - 1
-    numbers = [" ".join(map(str, np.flatnonzero(row) + 1)) or None for row in fired[order[is_new]]]
     return [
         Column.of_codes("predicted", chosen, model.classes),
         Column("probability", padded[np.arange(len(data)), chosen]),
-        Column.of_codes("rules", kinds, numbers),
+        _rules_column(fired, len(data)),
     ]
+
+
+def _rules_column(fired: list[Ints], rows: int) -> Column:
+    """Rows on which the same rules fired share one text."""
+    kinds, texts = np.zeros(rows, np.int64), [""]
+    for number, matched in enumerate(fired, 1):
+        is_met = np.bincount(kinds[matched], minlength=len(texts)) > 0
+        kinds[matched] = len(texts) + np.cumsum(is_met)[kinds[matched]] - 1
+        texts += [f"{texts[each]} {number}" for each in np.flatnonzero(is_met).tolist()]
+    return Column.of_codes("rules", kinds, [each.strip() or None for each in texts])
 
 
 def scored(context: Context, data: Dataset, decisions: list[Column]) -> dict[str, Any]:
