@@ -22,10 +22,14 @@ pre, table { font: 13px/1.5 ui-monospace, monospace }
 pre { white-space: pre-wrap }
 .source { background: #f3f5f8; border-left: 3px solid #2f6db5; padding: .6rem .9rem; margin: 1.2rem 0 .4rem }
 .error { background: #fdf0ef; border-left: 3px solid #c0392b; padding: .6rem .9rem }
-section { margin-left: 1.1rem; overflow: auto; max-height: 60rem }
+section { margin-left: 1.1rem }
+h1, p, pre { overflow-wrap: anywhere }
+.rows { margin: .5rem 0; overflow: auto; width: fit-content; max-width: 100% }
+@media screen { .rows { max-height: 24rem } th { position: sticky; top: 0; background: white } }
 p { margin: .4rem 0 }
-table { border-collapse: collapse; margin: .5rem 0 }
+table { border-collapse: collapse }
 th, td { padding: .1rem 1rem .1rem 0; border-bottom: 1px solid #e4e8ee; vertical-align: top }
+th, td { max-width: 36rem; overflow-wrap: break-word }
 img { max-width: 100% }
 .keyword { color: #8a3ab2 } .query { color: #2f6db5; font-weight: 600 } .text { color: #1d7a46 }
 .number, .patterns { color: #b25b12 } .comment { color: #6a7380 }

@@ -1,6 +1,6 @@
 """Where the nodes of a small graph go in a picture, without Graphviz or SciPy."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
@@ -90,7 +90,7 @@ def neighbourhood(graph: Any, most: int) -> list[Any]:
 
 def induced(graph: Any, nodes: list[Any]) -> Any:
     """A subgraph in the order given, which that of NetworkX's own does not keep from run to run."""
-    part = nx.DiGraph() if graph.is_directed() else nx.Graph()
+    part: Any = nx.DiGraph() if graph.is_directed() else nx.Graph()
     part.add_nodes_from((node, graph.nodes[node]) for node in nodes)
     part.add_edges_from((node, other) for node in nodes for other in graph[node] if other in part)
     return part
@@ -100,9 +100,23 @@ def stage(figure: Figure, places: Places, pitch: tuple[float, float], most: tupl
     """Bare axes that hold the places, at `pitch` inches to a unit unless that is more than `most` in all."""
     points = np.array(list(places.values()))
     low, high = points.min(axis=0) - 0.3, points.max(axis=0) + 0.3
-    axes = panel(figure, 0, 0, *np.minimum((high - low) * pitch, most), bare=True)
+    width, height = np.minimum((high - low) * pitch, most)
+    axes = panel(figure, 0, 0, width, height, bare=True)
     axes.set(xlim=(low[0], high[0]), ylim=(high[1], low[1]))
     return axes
+
+
+def dots(axes: Axes, places: Places, areas: Any, colours: Any, **looks: Any) -> None:
+    across, down = np.transpose(list(places.values()))
+    looks.setdefault("linewidths", 0)
+    axes.scatter(across, down, areas, colours, zorder=2, clip_on=False, **looks)
+
+
+def tags(axes: Axes, places: Places, texts: Sequence[str], colours: Sequence[str]) -> None:
+    """Each node as its name in a frame."""
+    for (across, down), text, colour in zip(places.values(), texts, colours, strict=True):
+        box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": colour, "linewidth": 1.3}
+        axes.text(across, down, text, ha="center", va="center", size=8.5, bbox=box)
 
 
 def links(
@@ -111,7 +125,7 @@ def links(
     """Lines between places, which keep `clearance` inches from the other nodes where they can."""
     lines = [np.array([places[start], places[end]]) for start, end in edges]
     if clearance:
-        inches = axes.get_position().size / abs(axes.viewLim.size)
+        inches = np.divide(axes.get_position().size, np.abs(axes.viewLim.size))
         nodes = np.array(list(places.values())) * inches
         lines = [_around(line * inches, nodes, clearance) / inches for line in lines]
     axes.add_collection(LineCollection(lines, zorder=1, **looks), autolim=False)

@@ -6,6 +6,7 @@ from typing import Any
 
 from ladlang.values.blocks import SHOWN_ROWS, Block, Grid, blocks
 from ladlang.values.pictures import Picture
+from ladlang.values.text import printable
 
 _TAGS = {"title": "<p><b>{}</b></p>", "caption": "<p>{}</p>", "note": "<p><i>{}</i></p>"}
 
@@ -18,12 +19,13 @@ def _block(block: Block) -> str:
     if isinstance(block, Picture):
         # As an image, and not inline, so that nothing in it can act on the page.
         source = base64.b64encode(block.render("svg")).decode()
-        return f'<img alt="{escape(block.title)}" src="data:image/svg+xml;base64,{source}">'
+        alt = escape(printable(" ".join([f"{block.title}.", *block.notes])))
+        return f'<img alt="{alt}" src="data:image/svg+xml;base64,{source}">'
     if isinstance(block, Grid):
         rows = [("th", block.header)] * bool(block.header) + [("td", row) for row in block.rows]
         lines = (
             "".join(f'<{tag} style="text-align:left">{escape(each)}</{tag}>' for each in row)
             for tag, row in rows
         )
-        return "<table>" + "".join(f"<tr>{line}</tr>" for line in lines) + "</table>"
+        return '<div class="rows"><table>' + "".join(f"<tr>{line}</tr>" for line in lines) + "</table></div>"
     return _TAGS.get(block.role, "<pre>{}</pre>").format(escape(block.text))

@@ -53,10 +53,9 @@ def edge_cover(context: Context, value: Result) -> Picture:
         matching = [edge for edge in graph.edges if mates.get(edge[0]) == edge[1]]
         layouts.links(axes, places, matching, color=BLUE, linewidth=3.5 if is_spelled else 1.8)
         colours = [BLUE if node in mates else ORANGE for node in places]
-        axes.scatter(*np.transpose(list(places.values())), 14, colours, linewidths=0, zorder=2)
-        for node, colour in zip(places, colours, strict=True) if is_spelled else ():
-            box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": colour, "linewidth": 1.3}
-            axes.text(*places[node], strings[node], ha="center", va="center", size=8.5, bbox=box)
+        layouts.dots(axes, places, 14, colours)
+        if is_spelled:
+            layouts.tags(axes, places, [strings[node] for node in places], colours)
         key = {plural(pairs, "pair"): (BLUE, "o"), f"{len(whole) - 2 * pairs:,} left over": (ORANGE, "o")}
         drawing.legend(figure, key, axes.get_position().height + 0.1, 6)
 

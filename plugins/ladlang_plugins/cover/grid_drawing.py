@@ -21,7 +21,7 @@ def pattern_grid(value: PatternSet | Result) -> Picture:
     patterns: PatternSet = value.value if isinstance(value, Result) else value
     title = f"{plural(len(patterns), 'pattern')} of {plural(patterns.width, 'position')}"
     title += f" and {patterns.outputs:,} outputs" * (patterns.outputs > 1)
-    if isinstance(value, Result):
+    if isinstance(value, Result) and not any(note.startswith("filtered by") for note in value.notes):
         title = f"a {'smallest ' * (value.status == 'exact')}cover: {title}"
     if not patterns:
         return drawing.nothing("an empty pattern set")
@@ -32,7 +32,7 @@ def pattern_grid(value: PatternSet | Result) -> Picture:
     blocks = max(1, min(-(-len(patterns) // ROWS_IN_A_BLOCK), int(WIDTH / (across * 0.06 + MARGIN))))
     shown = patterns.take(slice(blocks * DENSE_ROWS))
     rows = -(-len(shown) // blocks)
-    wide = min(0.24, (WIDTH / blocks - MARGIN) / across)
+    wide = min(0.32 if max(rows, across) <= 12 else 0.24, (WIDTH / blocks - MARGIN) / across)
     high = min(wide if rows > 12 else max(wide, 0.12), HEIGHT / rows)
     symbols = shown.symbols()[:, :positions]
     kinds = np.select([symbols == ord("1"), symbols == ord("0")], [0, 1], 2)
@@ -67,7 +67,7 @@ def _grid(
         drawing.heads(axes, [label(each, 20) for each in names[:columns]], wide, min(8, 66 * wide))
     else:
         axes.xaxis.tick_top()
-        numbers = _counted(columns, 0.75 * wide, first)
+        numbers = _counted(columns, wide * (0.8 if columns < 100 else 0.55), first)
         axes.set_xticks(numbers, [str(each + first) for each in numbers], color=MUTED, size=7)
     return axes
 

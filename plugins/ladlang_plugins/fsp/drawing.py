@@ -69,9 +69,7 @@ def ranges(value: Listing) -> Picture:
 
     notes = ["A row is a pattern."]
     if any(column.is_numeric for column in columns):
-        notes += [
-            "A dot is its value, the band is what counts as similar, and the table's values are in grey."
-        ]
+        notes += ["Bands show what counts as similar, under each column's histogram."]
     notes += part(len(items), len(value), "{} patterns, spread from the longest to the shortest")
     return Picture(title, draw, notes + part(len(columns), len(uses), "the commonest {} columns in them"))
 
@@ -121,13 +119,14 @@ def _numbers(axes: Axes, top: Axes, column: Column, items: Sequence[Item], colou
             least, most = np.clip([min([own, *ends]), max([own, *ends])], low, high)
             axes.barh(row, most - least, 0.55, least, color=colour, alpha=0.6)
             axes.plot(np.clip(own, low, high), row, "o", color=INK, markersize=2)
-            end, side = (most, "left") if high - most > least - low else (least, "right")
-            axes.text(end, row, f" {_figure(own)} ", ha=side, va="center_baseline", size=7)
+            end, side, shift = (most, "left", 3) if high - most > least - low else (least, "right", -3)
+            beside: dict[str, Any] = {"textcoords": "offset points", "ha": side, "va": "center_baseline"}
+            axes.annotate(_figure(own), (end, row), (shift, 0), size=7, **beside)
     top.set_xlim(low, high)
     axes.set_xlim(low, high)
     axes.spines[["left", "bottom"]].set_visible(True)
-    ends = [numbers.min(), numbers.max()] if len(numbers) else []
-    axes.set_xticks(ends, list(map(_figure, ends)), color=MUTED, size=7)
+    ticks = [numbers.min(), numbers.max()] if len(numbers) else []
+    axes.set_xticks(ticks, list(map(_figure, ticks)), color=MUTED, size=7)
     for text, side in zip(axes.get_xticklabels(), ("left", "right"), strict=False):
         text.set(ha=side)
 

@@ -3,7 +3,7 @@
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Format, Option, Query, hookimpl
 from ladlang.plugin.drawings import Drawing
 from ladlang.plugin.types import DATASET, MAPPING, NUMBER, RULES, number
-from ladlang.values import Result, RuleSet
+from ladlang.values import Dataset, Result, RuleSet
 
 MODEL = Argument("model", RULES)
 SCORES = [
@@ -86,7 +86,7 @@ def ladlang_formats() -> list[Format]:
 @hookimpl
 def ladlang_extensions() -> list[Drawing]:
     def is_scored(value: object) -> bool:
-        return isinstance(value, Result) and value.query in ("classify", "validate")
+        return isinstance(value, Result) and isinstance(value.fields.get("predictions"), Dataset)
 
     return [
         Drawing(

@@ -3,13 +3,13 @@
 from typing import Any
 
 import networkx as nx
-import numpy as np
 
 from ladlang.toolkit import drawing, layouts
 from ladlang.toolkit.drawing import BLUE, GREY, LETTER, MUTED, Figure, Picture, label, part
 from ladlang.values.graphs import graph_summary
 
 MOST_NODES, MOST_LABELS, MOST_ARROWS = 400, 50, 150
+MOST_EDGES, MOST_LAYERS = 1500, 24
 
 
 def plain_graph(value: Any) -> Picture:
@@ -17,7 +17,9 @@ def plain_graph(value: Any) -> Picture:
     if not value:
         return drawing.nothing(title)
     graph = layouts.induced(value, layouts.neighbourhood(value.to_undirected(as_view=True), MOST_NODES))
-    is_layered = nx.is_directed_acyclic_graph(graph)
+    while graph.number_of_edges() > MOST_EDGES:
+        graph = layouts.induced(graph, list(graph)[: len(graph) * 3 // 4])
+    is_layered = nx.is_directed_acyclic_graph(graph) and nx.dag_longest_path_length(graph) < MOST_LAYERS
     places = layouts.in_layers(graph) if is_layered else layouts.by_distance(nx.Graph(graph))
     names = {node: label(node, 16) for node in graph} if len(graph) <= MOST_LABELS else {}
     classes = {node: label(kind) for node, kind in graph.nodes(data="class") if kind is not None}
@@ -40,10 +42,9 @@ def plain_graph(value: Any) -> Picture:
         for start, end in graph.edges if has_arrows else ():
             head = {"arrowstyle": "-|>", "color": GREY, "shrinkB": 10 if names else 3, "linewidth": 0}
             axes.annotate("", places[end], places[start], arrowprops=head)
-        axes.scatter(*np.transpose(list(places.values())), 18, colours, linewidths=0, zorder=2, clip_on=False)
-        for node, colour in zip(places, colours, strict=True) if names else ():
-            box = {"boxstyle": "round,pad=0.35", "facecolor": "white", "edgecolor": colour, "linewidth": 1.3}
-            axes.text(*places[node], names[node], ha="center", va="center", size=8, bbox=box)
+        layouts.dots(axes, places, 18, colours)
+        if names:
+            layouts.tags(axes, places, [names[node] for node in places], colours)
         if looks:
             key = {name: (colour, "o") for name, (colour, _) in looks.items()}
             drawing.legend(figure, key, axes.get_position().height + 0.1, 7)

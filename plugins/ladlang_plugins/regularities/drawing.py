@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import combinations, product
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -11,56 +10,14 @@ import numpy as np
 from ladlang.toolkit import drawing
 from ladlang.toolkit.drawing import FAINT, Axes, Figure, Picture, label, panel, part
 from ladlang.toolkit.replay import first_dataset
-from ladlang.values import Column, Condition, Dataset, Result, Rule
-from ladlang.values.arrays import Flags, Floats
-from ladlang.values.conditions import And, Compare, CompareSum, Missing, Not, Terms, sum_of, sum_text
+from ladlang.values import Condition, Dataset, Result, Rule
+from ladlang.values.arrays import Flags
+from ladlang.values.conditions import And, Terms, sum_text
 from ladlang.values.text import plural
+from ladlang_plugins.regularities.outlines import Side, outlines, terms_of
 
 MOST_POINTS, MOST_BOXES, MOST_PANELS, MOST_NAMES = 3000, 12, 6, 16
 Looks = Mapping[Any, tuple[str, str]]
-
-
-@dataclass(frozen=True)
-class Side:
-    """An axis: a column or a sum. Missing cells lie in a lane of their own, below the rest."""
-
-    terms: Terms
-    places: Floats
-    low: float
-    high: float
-    lane: float | None
-    """Where the missing cells lie, if there are any."""
-    values: Column | None = None
-    """For a nominal column, what stands at each whole number."""
-
-    @staticmethod
-    def of(terms: Terms, rows: Dataset) -> "Side":
-        column = rows.column(terms[0][1])
-        shake = np.random.default_rng(rows.columns.index(column.name)).uniform(-0.3, 0.3, len(rows))
-        if len(terms) == 1 and not column.is_numeric and column.raw is None:
-            _, firsts, codes = np.unique(column.cells, return_index=True, return_inverse=True)
-            return Side(terms, codes + shake, -0.6, len(firsts) - 0.4, None, column.take(firsts))
-        numbers = sum_of(terms, rows)
-        low, high = drawing.extent(numbers[abs(numbers) < drawing.HUGE])
-        if not np.isnan(numbers).any():
-            return Side(terms, numbers.clip(low, high), low, high, None)
-        step = (high - low) / 14
-        places = np.where(np.isnan(numbers), low + step * (shake - 0.5), numbers.clip(low, high))
-        return Side(terms, places, low - step, high, low - step / 2)
-
-    def stretches(self, tests: Sequence[Condition]) -> list[tuple[float, float]]:
-        """The runs of the axis that its tests of names and of missing cells allow."""
-        own = [test for test in tests if _terms(test) == self.terms]
-        if self.values is not None:
-            allowed = And(tuple(own)).holds(Dataset.of([self.values]))
-            edges = np.flatnonzero(np.diff(allowed, prepend=False, append=False)).reshape(-1, 2)
-            return [(start - 0.45, end - 0.55) for start, end in edges.tolist()]
-        if self.lane is None:
-            return [(self.low, self.high)]
-        blank = Dataset.of(Column(name, np.array([np.nan])) for _, name in self.terms)
-        edge = 2 * self.lane - self.low
-        start = self.low if And(tuple(own)).holds(blank)[0] else edge
-        return [(start, edge if any(isinstance(test, Missing) for test in own) else self.high)]
 
 
 def boxes(value: Result) -> Picture:
@@ -101,6 +58,8 @@ def boxes(value: Result) -> Picture:
             "Each box is drawn along the two axes that matter most to it. Grey rows fail its other tests."
         )
     notes = [reading, *part(len(shown), len(rules), "the largest of each class, {} boxes")]
+    if any(rule.precision not in (None, 1) for rule in rules):
+        notes.append("Rows that no test could part count as their commonest class.")
     return Picture(
         title, plane if is_flat else panels, notes + part(len(rows), len(data), "a sample of {} rows")
     )
@@ -108,11 +67,6 @@ def boxes(value: Result) -> Picture:
 
 def _tests(rule: Rule) -> tuple[Condition, ...]:
     return rule.condition.parts if isinstance(rule.condition, And) else (rule.condition,)
-
-
-def _terms(test: Condition) -> Terms:
-    inner = next(test.tests())
-    return inner.terms if isinstance(inner, CompareSum) else ((1, inner.names()[0]),)
 
 
 def _sides(sums: Sequence[Terms], rows: Dataset) -> list[Side]:
@@ -126,13 +80,13 @@ def _sides(sums: Sequence[Terms], rows: Dataset) -> list[Side]:
 def _own_view(axes: Axes, heading: str, rule: Rule, rows: Dataset, looks: Looks) -> None:
     tests = _tests(rule)
     passes = np.array([test.holds(rows) for test in tests])
-    sums = list(dict.fromkeys(map(_terms, tests)))
+    sums = list(dict.fromkeys(map(terms_of, tests)))
     views: list[Sequence[Terms]] = [*combinations(sums, 2)] or [sums]
     views[:0] = [[((1, name),) for _, name in terms] for terms in sums if len(terms) == 2]
 
     def drawn(view: Sequence[Terms]) -> Flags:
         plain = {terms[0][1] for terms in view if len(terms) == 1}
-        return np.array([_terms(test) in view or plain >= set(test.columns()) for test in tests])
+        return np.array([terms_of(test) in view or plain >= set(test.columns()) for test in tests])
 
     # The best view leaves the fewest rows inside what it draws, and an oblique side is worth showing.
     view = min(views, key=lambda view: (not _is_oblique(view, sums), passes[drawn(view)].all(axis=0).sum()))
@@ -143,7 +97,7 @@ def _own_view(axes: Axes, heading: str, rule: Rule, rows: Dataset, looks: Looks)
         [test for test, flag in zip(tests, is_drawn, strict=True) if flag],
         looks[rule.decision][0],
     )
-    _points(axes, sides, rows, looks, passes[~is_drawn].all(axis=0), 0.55)
+    _points(axes, sides, rows, looks, np.asarray(passes[~is_drawn].all(axis=0)), 0.55)
     others = f", {plural(int((~is_drawn).sum()), 'other test')}" * (not is_drawn.all())
     axes.set_title(heading + others, size=8.5)
 
@@ -153,31 +107,8 @@ def _is_oblique(view: Sequence[Terms], sums: Sequence[Terms]) -> bool:
 
 
 def _box(axes: Axes, sides: Sequence[Side], tests: Sequence[Condition], colour: str) -> None:
-    for (left, right), (bottom, top) in product(*(side.stretches(tests) for side in sides)):
-        corners = np.array([(left, bottom), (right, bottom), (right, top), (left, top)])
-        for test in tests:
-            inner = next(test.tests())
-            if not isinstance(inner, Compare | CompareSum) or inner.operator[0] not in "<>":
-                continue
-            factors = {name: factor for factor, name in _terms(test)}
-            normal = [float(side.terms == _terms(test)) for side in sides]
-            normal = normal if any(normal) else [factors.get(side.terms[0][1], 0) for side in sides]
-            sign = 1 if (inner.operator[0] == "<") != isinstance(test, Not) else -1
-            corners = clipped(corners, sign * np.array(normal), sign * float(inner.value))
-        if len(corners):
-            axes.fill(*corners.T, facecolor=colour + "20", edgecolor=colour, linewidth=1, zorder=1.5)
-
-
-def clipped(corners: Floats, normal: Floats, limit: float) -> Floats:
-    """The part of a convex polygon whose product with `normal` is at most `limit`."""
-    excess, kept = (corners * normal).sum(axis=1) - limit, []
-    for at in range(len(corners)):
-        before, here = excess[at - 1], excess[at]
-        if (before > 0) != (here > 0):
-            kept.append(corners[at] + (corners[at - 1] - corners[at]) * (here / (here - before)))
-        if here <= 0:
-            kept.append(corners[at])
-    return np.reshape(kept, (-1, 2))
+    for corners in outlines(sides, tests):
+        axes.fill(*corners.T, facecolor=colour + "20", edgecolor=colour, linewidth=1, zorder=1.5)
 
 
 def _points(

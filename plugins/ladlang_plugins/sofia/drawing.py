@@ -59,7 +59,8 @@ def lattice(value: Any) -> Picture:
 def _diagram(title: str, graph: Any, notes: list[str]) -> Picture:
     if not graph:
         return drawing.nothing(title)
-    places = layouts.in_layers(graph)
+    layered = layouts.in_layers(graph)
+    places = {node: layered[node] for node in graph}
     if len(graph) > MOST_LABELS:
         notes = [
             f"Narrower patterns lie lower, and a dot's area shows its rows. Up to {MOST_LABELS} get labels.",
@@ -79,22 +80,21 @@ def _diagram(title: str, graph: Any, notes: list[str]) -> Picture:
         axes = layouts.stage(figure, places, pitch, (18, 16))
         layouts.links(axes, places, graph.edges, 0.19, color=GREY, linewidth=0.8)
         shades = _shades(graph)
-        points = np.transpose([places[node] for node in graph])
-        axes.scatter(*points, 480, SHADES(shades), edgecolors=BLUE, linewidths=0.7, zorder=3, clip_on=False)
+        layouts.dots(axes, places, 480, SHADES(shades), edgecolors=BLUE, linewidths=0.7)
         beside: dict[str, Any] = {"xytext": (14, 0), "ha": "left", "va": "center"}
         beside = {"xytext": (0, -14), "ha": "center", "va": "top"} if is_upright else beside
         box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "edgecolor": "none", "alpha": 0.85}
         for node, shade in zip(graph, shades, strict=True):
             rows, colour = compact(graph.nodes[node]["support"]), "white" if shade > 0.55 else INK
             size = 8 if len(rows) < 4 else 6.3
-            axes.text(
-                *places[node], rows, ha="center", va="center_baseline", size=size, color=colour, zorder=4
+            axes.annotate(
+                rows, places[node], ha="center", va="center_baseline", size=size, color=colour, zorder=4
             )
             text = "\n".join(texts[node])
             axes.annotate(text, places[node], textcoords="offset points", size=7.5, bbox=box, **beside)
 
     reading = (
-        f"A pattern has its own label and those of all that it is linked to {'above' if is_upright else 'on its left'}. "
+        f"A pattern also has the labels that it is linked to {'above' if is_upright else 'on its left'}. "
         "The number counts its rows, and darker means a higher measure."
     )
     return Picture(title, draw, [reading, *notes])
@@ -126,5 +126,4 @@ def _outline(figure: Figure, graph: Any, places: layouts.Places) -> None:
     axes = layouts.stage(figure, places, (0.4, 0.8), (10, 6.5))
     layouts.links(axes, places, graph.edges, color=GREY, linewidth=0.4, alpha=0.7)
     rows = np.array([support for _, support in graph.nodes(data="support")])
-    points, areas = np.transpose([places[node] for node in graph]), 5 + 90 * rows / max(1, rows.max())
-    axes.scatter(*points, areas, BLUE, edgecolors="white", linewidths=0.4, zorder=2, clip_on=False)
+    layouts.dots(axes, places, 5 + 90 * rows / max(1, rows.max()), BLUE, edgecolors="white", linewidths=0.4)
