@@ -16,13 +16,13 @@ from benchmarks.harness import DATA, SHARED, Row, geometric_mean, lad_process, o
 from ladlang import Session
 from ladlang.values import Dataset
 
-HIGH_PRICE = 2.5
+HIGH_PRICE = 2.6
 SETTINGS: dict[str, tuple[dict[str, Any], float, float]] = {
-    "defaults": ({}, 0.886, 1),
-    "type = 2": ({"type": 2}, 0.891, 2),
-    f"price = {HIGH_PRICE}": ({"price": HIGH_PRICE}, 0.878, 0.5),
+    "defaults": ({}, 0.886, 11.7),
+    "type = 2": ({"type": 2}, 0.891, 23.4),
+    f"price = {HIGH_PRICE}": ({"price": HIGH_PRICE}, 0.878, 5.85),
 }
-"""Options, the accuracy to reach, and the most conditions as a multiple of JRip's."""
+"""Options, the accuracy to reach, and the most conditions: JRip's published 11.7, twice that and half."""
 OTHER_TABLES = (
     "algerian audiology balance_scale_576 car cryotherapy dermatology glass_146 ilpd_579 liver_bupa "
     "lymphography promoters soybean spect zoo"
@@ -45,7 +45,7 @@ def rows(session: Session) -> Iterator[Row]:
         named = sorted({Path(each["file"]).stem for each in csv.DictReader(stream)})
     tables = {name: _folds(session, name) for name in named}
     ripper = _jrip(tables)
-    for setting, (options, accuracy, multiple) in SETTINGS.items():
+    for setting, (options, accuracy, most) in SETTINGS.items():
         ours = {name: _ours(session, folds, options) for name, folds in tables.items()}
         if not options:
             for name, score in ours.items():
@@ -55,9 +55,8 @@ def rows(session: Session) -> Iterator[Row]:
             yield _beside("rules, tables of two classes", shared, "wittgenstein", _overall(theirs), 10)
         score, peer = _overall(ours), _overall(ripper)
         row = _beside(f"rules, {len(ours)} tables, {setting}", score, "JRip", peer, None if options else 2)
-        most = multiple * (peer.conditions if peer else 11.7)
         is_missed = score.accuracy < accuracy or score.conditions > most
-        row.remark += f"; target {accuracy:.1%} with {most:.1f}" + " (missed)" * is_missed
+        row.remark += f"; target {accuracy:.1%} with {most}" + " (missed)" * is_missed
         yield row
     others = {name: _folds(session, name) for name in OTHER_TABLES.split()}
     ripper = _jrip(others)

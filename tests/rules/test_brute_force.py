@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from ladlang_plugins.rules.features import Test as Check
+from ladlang_plugins.rules.gains import Goal
 from ladlang_plugins.rules.logistic import BASE_RIDGE, Vote, fit
-from ladlang_plugins.rules.search import Goal, Searcher
+from ladlang_plugins.rules.search import Searcher
 from ladlang_plugins.rules.table import table_of
 from tests.rules.test_learning import accuracy, dataset
 

@@ -55,6 +55,16 @@ def test_a_planted_rule_comes_back_as_a_list_with_its_own_cuts(session):
     assert (result.size, result.conditions, result.rules.rules[0].precision) == (1, 3, 1)
 
 
+@pytest.mark.parametrize("values", [2, 100])
+def test_an_exclusive_or_is_found_among_other_columns(session, values):
+    x = np.random.default_rng(0).integers(0, values, (25, 1000))
+    data = dataset(
+        (x[3] < values / 2) ^ (x[17] < values / 2), **{f"x{at}": each for at, each in enumerate(x)}
+    )
+    rules = session.query("rules", data).rules
+    assert (sorted(rules.columns), accuracy(rules, data)) == (["x17", "x3"], 1)
+
+
 def test_evidence_that_adds_up_gives_calibrated_votes(session):
     rules, unseen = session.query("rules", noisy(2000)).rules, noisy(4000, seed=1)
     assert rules.is_weighted

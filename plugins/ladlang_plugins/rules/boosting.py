@@ -7,9 +7,10 @@ import numpy as np
 
 from ladlang.plugin import Context
 from ladlang.values.arrays import Floats
+from ladlang_plugins.rules.gains import Goal
 from ladlang_plugins.rules.logistic import LARGEST_STEP, TOLERANCE, Model, Vote, fit
 from ladlang_plugins.rules.revision import shift, with_better_tests, with_placed_cuts
-from ladlang_plugins.rules.search import LONGEST, Goal, Searcher
+from ladlang_plugins.rules.search import LONGEST, Searcher
 from ladlang_plugins.rules.table import Table
 
 CYCLES = 3
@@ -21,6 +22,9 @@ SMALL, LARGE = 100, 700
 """Below the first a full ridge would drown the rows, and above the second it only blurs exact logic."""
 SEARCH_RIDGE = 0.3
 FINAL_RIDGE = 0.4
+UNEXPLAINED = 0.12
+"""The mean variance of a class, of at most 0.25, from which pairs of tests are worth trying."""
+MOST_PAIRED = 100
 
 
 def boosted(context: Context, table: Table, price: float, on_better: Callable[[Model], None]) -> Model:
@@ -66,7 +70,9 @@ class Booster:
     def improved(self, model: Model) -> Model:
         model = self.tidied(model)
         for _ in range(CYCLES - 1):
-            before, model = model, min(model, self.tidied(self.grown(model)), key=self._objective)
+            if (larger := self.grown(model)) is model:
+                break
+            before, model = model, min(model, self.tidied(larger), key=self._objective)
             self._on_better(model)
             if self._objective(model) > self._objective(before) - 0.1 * self._price:
                 break
@@ -115,7 +121,12 @@ class Booster:
         goal = Goal(self._price, SEARCH_RIDGE * ridge, whole, -LARGEST_STEP, LARGEST_STEP)
         found = self._searcher.best(slopes, curves, goal, [()], LONGEST)
         if found.gain <= self._price * found.cost + TOLERANCE:
-            return None
+            if whole < UNEXPLAINED * table.mass.sum() or len(table.features) > MOST_PAIRED:
+                return None
+            # No single test hints at an exclusive or. Trying all pairs invites luck, so one must pay double.
+            found = self._searcher.best_pair(slopes, curves, goal)
+            if found.gain <= 2 * self._price * found.cost + TOLERANCE:
+                return None
         fires = table.matches(found.pattern)
         weight = slopes[fires].sum() / (curves[fires].sum() + ridge)
         return Vote(found.pattern, target, found.cost, fires), min(max(weight, -LARGEST_STEP), LARGEST_STEP)

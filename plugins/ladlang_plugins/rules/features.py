@@ -57,6 +57,11 @@ class Ordered:
         codes[np.isnan(self.numbers)] = MISSING
         return codes
 
+    def openings(self) -> list[int]:
+        """The masks of the lower and the upper half of the bins."""
+        half = 1 << (self.size + 1) // 2
+        return [half - 2, (1 << self.size) - half] if len(self.borders) else []
+
     def cut_of(self, test: Test) -> float | None:
         """None for a test of whether the cell is missing."""
         if test.cut is not None or test.mask in (1 << MISSING, (1 << self.size) - 2):
@@ -86,6 +91,10 @@ class Nominal:
         bins = np.full(len(self.column.values or ()) + 1, OTHER, np.uint8)
         bins[self.named], bins[-1] = np.arange(2, self.size), MISSING
         return bins.take(self.column.cells)
+
+    def openings(self) -> list[int]:
+        """The masks of the first two values."""
+        return [1 << code for code in range(2, min(4, self.size))]
 
     def condition(self, test: Test) -> Condition:
         name, values, mask = self.column.name, self.column.values or (), test.mask

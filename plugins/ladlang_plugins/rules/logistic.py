@@ -13,6 +13,8 @@ from ladlang_plugins.rules.table import Pattern, Table
 
 BASE_RIDGE = 0.01
 LARGEST_STEP = 4.0
+NEGLIGIBLE = 1e-4
+"""A class that expects fewer rows in a group adds nothing to the Hessian, which spares most of its work."""
 MOST_STEPS = 30
 TOLERANCE = 0.02
 """A fall of the loss, in nats, that is not worth a step."""
@@ -134,12 +136,17 @@ def _newton(
             own[targets[active[at]]] += weights[active[at]]
         total, lost = _softmax(own, mass[group])
         loss += lost
+        likely = 0
         for at in range(count):
             vote = active[at]
             target = targets[vote]
             expected = total * own[target]
             step[vote] += mass[group, target] - expected
-            for before in range(at + 1):
+            if expected < NEGLIGIBLE and mass[group, target] == 0.0:
+                continue
+            active[likely] = vote
+            likely += 1
+            for before in range(likely):
                 other = targets[active[before]]
                 hessian[vote, active[before]] += expected * ((1.0 if other == target else 0.0) - own[other])
     _factor(hessian, ridges)

@@ -5,12 +5,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ladlang.plugin import Context
+from ladlang.control import Context, kernel
 from ladlang.toolkit.cuts import shortest_cut
 from ladlang.values.arrays import Flags, Floats
 from ladlang_plugins.rules.features import Ordered
+from ladlang_plugins.rules.gains import Goal
 from ladlang_plugins.rules.logistic import Model, Vote
-from ladlang_plugins.rules.search import Goal, Searcher
+from ladlang_plugins.rules.search import Searcher
 from ladlang_plugins.rules.table import Table
 
 HEAT = 1.5
@@ -82,7 +83,15 @@ def _each_in_turn(
     return votes
 
 
+@kernel
 def shift(chances: Floats, target: int, fires: Flags, weight: float) -> None:
     """Update the rows' chances for a further vote."""
-    chances[target] *= np.where(fires, math.exp(weight), 1.0)
-    chances /= chances.sum(axis=0)
+    odds = math.exp(weight)
+    for row in range(len(fires)):
+        if fires[row]:
+            chances[target, row] *= odds
+            total = 0.0
+            for each in range(len(chances)):
+                total += chances[each, row]
+            for each in range(len(chances)):
+                chances[each, row] /= total

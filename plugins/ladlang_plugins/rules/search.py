@@ -14,32 +14,16 @@ from ladlang.control.words import FULL, ONE, ZERO, popcount
 from ladlang.toolkit.bitsets import bit
 from ladlang.values.arrays import Flags, Floats, Ints, Words
 from ladlang_plugins.rules.features import BINS, MISSING, OTHER, Codes, Test
+from ladlang_plugins.rules.gains import CLOSE, VALUE_COST, Aim, Goal, best_cut, best_list, gain_of
 from ladlang_plugins.rules.table import Pattern, Table
 
 LONGEST = 6
 WIDTH = 6
-MOST_LISTED = 5
-VALUE_COST = 0.5
-"""What each further value in a list costs, in conditions."""
-CLOSE = 1e-9
-"""Figures that differ by less than this share are tied, so that rounding does not choose."""
 WORTH, COST, SLOPE, LENGTH = range(4)
 
-Aim = tuple[float, ...]
-"""A `Goal` as kernels take it."""
 Bins = tuple[Codes, Ints, Flags, Floats]
 Beam = tuple[Ints, Words, Floats]
 """For each pattern: the features of its tests, their masks, and its WORTH, COST, SLOPE and LENGTH."""
-
-
-class Goal(NamedTuple):
-    """Votes lie between `lowest` and `highest`. The base score takes up what all rows, of curve `whole`, share."""
-
-    price: float
-    ridge: float
-    whole: float
-    lowest: float
-    highest: float
 
 
 class Found(NamedTuple):
@@ -52,7 +36,7 @@ class Searcher:
     """Holds the arrays that searches of one table work in."""
 
     def __init__(self, context: Context, table: Table) -> None:
-        self._context = context
+        self._context, self._features = context, table.features
         self._bins = table.codes, table.sizes, table.is_ordered, table.costs
         self._room = np.empty(len(table.labels), np.int64), np.empty((len(table.features), BINS, 2))
         self._beams = _beam(max(WIDTH, LONGEST + 1)), _beam(WIDTH), _beam(1)
@@ -77,6 +61,15 @@ class Searcher:
         pattern = tuple(map(Test, features[0, : int(length)].tolist(), masks[0].tolist()))
         return Found(pattern, cost, worth + goal.price * cost)
 
+    def best_pair(self, slopes: Floats, curves: Floats, goal: Goal) -> Found:
+        """The best test to go with either half of any feature, or with one of its first values."""
+        seeds = [
+            (Test(at, mask),) for at, feature in enumerate(self._features) for mask in feature.openings()
+        ]
+        batches = (seeds[at : at + WIDTH] for at in range(0, len(seeds), WIDTH))
+        found = [self.best(slopes, curves, goal, batch, 1) for batch in batches]
+        return max(found, key=lambda each: each.gain - goal.price * each.cost, default=Found((), 0.0, 0.0))
+
 
 def _beam(width: int) -> Beam:
     return np.zeros((width, LONGEST), np.int64), np.zeros((width, LONGEST), np.uint64), np.zeros((width, 4))
@@ -100,7 +93,7 @@ def _descend(
         size = _rows_of(bins, parents, parent, rows)
         slope, curve = _fill(bins, slopes, curves, rows, size, histogram)
         figures = parents[2][parent]
-        figures[SLOPE], figures[WORTH] = slope, _gain(slope, curve, goal) - goal[0] * figures[COST]
+        figures[SLOPE], figures[WORTH] = slope, gain_of(slope, curve, goal) - goal[0] * figures[COST]
         if figures[LENGTH] > 0:
             _keep_better(best, parents, parent)
         if figures[LENGTH] < LONGEST:
@@ -157,15 +150,6 @@ def _fill(
     return all_slope, all_curve
 
 
-@helper
-def _gain(slope: float, curve: float, goal: Aim) -> float:
-    _, ridge, whole, lowest, highest = goal
-    curve = curve * (1.0 - curve * (1.0 / whole)) + ridge
-    vote = slope / curve
-    vote = lowest if vote < lowest else highest if vote > highest else vote
-    return vote * (slope - 0.5 * curve * vote)
-
-
 @helper(inline=False)
 def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int, children: Beam) -> None:
     """Offer the best tests of each feature, one for each side, and those for missing cells."""
@@ -182,56 +166,17 @@ def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int
         for kind in range(4 if sums[MISSING, 0] != 0.0 and costs[feature] == 1.0 else 2):
             extra = 0.0
             if kind == 2:
-                mask, own, gain = ONE, sums[MISSING, 0], _gain(sums[MISSING, 0], sums[MISSING, 1], goal)
+                mask, own, gain = ONE, sums[MISSING, 0], gain_of(sums[MISSING, 0], sums[MISSING, 1], goal)
             elif kind == 3:
-                mask, own, gain = known, slope, _gain(slope, curve, goal)
+                mask, own, gain = known, slope, gain_of(slope, curve, goal)
             elif is_ordered[feature]:
-                mask, own, gain = _best_cut(sums, size, known, slope, curve, goal, kind == 1)
+                mask, own, gain = best_cut(sums, size, known, slope, curve, goal, kind == 1)
             else:
-                mask, own, gain, extra = _best_list(sums, size, known, slope, curve, goal, kind == 1)
+                mask, own, gain, extra = best_list(sums, size, known, slope, curve, goal, kind == 1)
             cost = parents[2][parent, COST] + costs[feature] + extra
             worth = gain - goal[0] * cost
             if mask != ZERO and worth > floor:
                 floor = _offer(children, parents, parent, feature, mask, (worth, cost, own))
-
-
-@helper
-def _best_cut(
-    sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, upper: bool
-) -> tuple[np.uint64, float, float]:
-    """The mask, slope and gain of the best test for lying below a cut, or else above."""
-    mask, best, best_slope = ZERO, 0.0, 0.0
-    slope, curve, sign = (all_slope, all_curve, -1.0) if upper else (0.0, 0.0, 1.0)
-    for code in range(1, size - 1):
-        slope += sign * sums[code, 0]
-        curve += sign * sums[code, 1]
-        gain = _gain(slope, curve, goal)
-        if gain > best * (1 + CLOSE):
-            lower = bit(code + 1) - ONE
-            mask, best, best_slope = known & (~lower if upper else lower), gain, slope
-    return mask, best_slope, best
-
-
-@helper
-def _best_list(
-    sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, negated: bool
-) -> tuple[np.uint64, float, float, float]:
-    """The mask, slope, gain and further cost of a list of values, grown while a value pays for itself."""
-    listed, gain, count = ZERO, 0.0, 0
-    slope, curve, sign = (all_slope, all_curve, -1.0) if negated else (0.0, 0.0, 1.0)
-    while count < MOST_LISTED:
-        chosen, best = 0, gain + (goal[0] * VALUE_COST if count else 0.0)
-        for code in range(OTHER + 1, size):
-            if sums[code, 0] != 0.0 and not listed & bit(code):
-                more = _gain(slope + sign * sums[code, 0], curve + sign * sums[code, 1], goal)
-                if more > best * (1 + CLOSE):
-                    chosen, best = code, more
-        if chosen == 0:
-            break
-        listed, gain, count = listed | bit(chosen), best, count + 1
-        slope += sign * sums[chosen, 0]
-        curve += sign * sums[chosen, 1]
-    return known & ~listed if negated and count else listed, slope, gain, VALUE_COST * (count - 1)
 
 
 @helper(inline=False)
