@@ -16,7 +16,7 @@ from benchmarks.harness import DATA, SHARED, Row, geometric_mean, lad_process, o
 from ladlang import Session
 from ladlang.values import Dataset
 
-HIGH_PRICE = 2.6
+HIGH_PRICE = 2.5
 SETTINGS: dict[str, tuple[dict[str, Any], float, float]] = {
     "defaults": ({}, 0.886, 11.7),
     "type = 2": ({"type": 2}, 0.891, 23.4),
@@ -37,7 +37,7 @@ class Score(NamedTuple):
     seconds: float
 
     def __str__(self) -> str:
-        return f"{self.accuracy:.2%} with {self.conditions:.1f} conditions"
+        return f"{self.accuracy:.2%} with {self.conditions:.2f} conditions"
 
 
 def rows(session: Session) -> Iterator[Row]:

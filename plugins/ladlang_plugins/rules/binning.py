@@ -5,7 +5,7 @@ import numpy as np
 from ladlang.values import Column
 from ladlang.values.arrays import Floats, Ints
 from ladlang.values.conditions import Terms
-from ladlang_plugins.rules.features import BINS, Feature, Nominal, Ordered
+from ladlang_plugins.rules.features import BINS, Feature, Nominal, Ordered, Ranking
 
 FEWEST_CUTS = 12
 MOST_CUTS = NAMED = BINS - 2
@@ -26,10 +26,11 @@ class Binner:
         if column.values is None:
             return [self.ordered(((1.0, column.name),), column.numbers())]
         if column.cuts is not None:
-            places = np.where(column.missing, np.nan, column.cells)
-            below, above = self._gaps(places, MOST_CUTS)
-            borders = np.array(column.cuts, np.float64)[((below + above) // 2).astype(np.intp)]
-            return [Ordered(((1.0, column.name),), column.numbers(), borders, is_fixed=True)]
+            ranking = Ranking.of(np.where(column.missing, np.nan, column.cells))
+            gaps = self._gaps(ranking, MOST_CUTS)
+            middles = ((ranking.rising[gaps] + ranking.rising[gaps + 1]) // 2).astype(np.intp)
+            borders = np.array(column.cuts, np.float64)[middles]
+            return [Ordered(((1.0, column.name),), column.numbers(), borders, None)]
         totals = np.bincount(column.cells.astype(np.intp) + 1, self._mass, len(column.values) + 1)[1:]
         named = np.flatnonzero(totals)
         if len(named) > NAMED:
@@ -38,20 +39,19 @@ class Binner:
         return [Nominal(column, named[at : at + NAMED]) for at in range(0, max(1, len(named)), NAMED)]
 
     def ordered(self, terms: Terms, numbers: Floats) -> Ordered:
-        return Ordered(terms, numbers, self._gaps(numbers, self._cuts)[1], is_fixed=False)
+        ranking = Ranking.of(numbers)
+        return Ordered(terms, numbers, ranking.rising[self._gaps(ranking, self._cuts) + 1], ranking)
 
-    def _gaps(self, numbers: Floats, most: int) -> tuple[Floats, Floats]:
-        """The numbers below and above each cut: where the class changes or, if that is often, at quantiles."""
-        order = numbers.argsort()
-        rising = numbers[order]
-        order = order[: rising.searchsorted(np.nan)]
-        gaps = np.flatnonzero(rising[:-1] < rising[1:])
-        if len(gaps) > most:
-            changes = np.append(0, (np.diff(self._labels[order]) != 0).cumsum())
-            ends = np.concatenate([[-1], gaps, [len(order) - 1]])
-            borders = gaps[changes[ends[2:]] > changes[ends[:-2] + 1]]
-            gaps = borders if len(borders) <= most else self._quantiles(order, gaps, most)
-        return rising[gaps], rising[gaps + 1]
+    def _gaps(self, ranking: Ranking, most: int) -> Ints:
+        """Where the class changes or, if that is too often, at quantiles."""
+        order, _, gaps = ranking
+        if len(gaps) <= most:
+            return gaps
+        labels = self._labels[order]
+        changes = np.concatenate(([0], labels[1:] != labels[:-1])).cumsum()
+        ends = np.concatenate(([-1], gaps, [len(order) - 1]))
+        borders = gaps[changes[ends[2:]] > changes[ends[:-2] + 1]]
+        return borders if len(borders) <= most else self._quantiles(order, gaps, most)
 
     def _quantiles(self, order: Ints, gaps: Ints, count: int) -> Ints:
         passed = self._shares[order].cumsum()

@@ -13,7 +13,7 @@ from ladlang_plugins.rules.revision import shift, with_better_tests, with_placed
 from ladlang_plugins.rules.search import LONGEST, Searcher
 from ladlang_plugins.rules.table import Table
 
-CYCLES = 3
+CYCLES = 2
 MOST_VOTES = 400
 ROWS_A_NAT = 1500
 RIDGE = 2.0

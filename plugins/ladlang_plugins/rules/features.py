@@ -1,7 +1,6 @@
 """Columns as at most 64 bins, so that any test of one is a word with a bit for each bin that passes."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +32,21 @@ class Test(NamedTuple):
         return bool(self.mask & 1 << LOWEST)
 
 
+class Ranking(NamedTuple):
+    """The rows that have a number from the lowest up, their numbers, and the places after which those rise."""
+
+    order: Ints
+    rising: Floats
+    gaps: Ints
+
+    @staticmethod
+    def of(numbers: Floats) -> "Ranking":
+        order = numbers.argsort()
+        rising = numbers[order]
+        known = rising.searchsorted(np.nan)
+        return Ranking(order[:known], rising[:known], (rising[:-1] < rising[1:]).nonzero()[0])
+
+
 @dataclass(frozen=True, eq=False)
 class Ordered:
     """Each row's number in a column or a sum of columns. Bin i + 2 starts at `borders[i]`."""
@@ -40,17 +54,12 @@ class Ordered:
     terms: Terms
     numbers: Floats
     borders: Floats
-    is_fixed: bool
-    """The column came cut into bins, and no other cuts are allowed."""
+    ranking: Ranking | None
+    """None for a column that came cut into bins, where no other cuts are allowed."""
 
     @property
     def size(self) -> int:
         return len(self.borders) + 2
-
-    @cached_property
-    def ranks(self) -> tuple[Floats, Ints]:
-        """The distinct numbers, with NaN last, and each row's place among them."""
-        return np.unique(self.numbers, return_inverse=True)
 
     def codes(self) -> Codes:
         codes = (self.borders.searchsorted(self.numbers, side="right") + LOWEST).astype(np.uint8)

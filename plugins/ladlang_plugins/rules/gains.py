@@ -40,19 +40,34 @@ def gain_of(slope: float, curve: float, goal: Aim) -> float:
 
 
 @helper
+def _may_exceed(slope: float, curve: float, goal: Aim, needed: float) -> bool:
+    """Two bounds on the gain that take no division, and turn most tests away."""
+    _, ridge, whole, lowest, highest = goal
+    curve = curve * (1.0 - curve * (1.0 / whole)) + ridge
+    return (slope * slope > 2 * curve * needed) & ((slope * lowest > needed) | (slope * highest > needed))
+
+
+@helper
 def best_cut(
-    sums: Floats, size: int, known: np.uint64, all_slope: float, all_curve: float, goal: Aim, upper: bool
+    sums: Floats,
+    size: int,
+    known: np.uint64,
+    totals: tuple[float, float],
+    goal: Aim,
+    upper: bool,
+    needed: float,
 ) -> tuple[np.uint64, float, float]:
-    """The mask, slope and gain of the best test for lying below a cut, or else above."""
-    mask, best, best_slope = ZERO, 0.0, 0.0
-    slope, curve, sign = (all_slope, all_curve, -1.0) if upper else (0.0, 0.0, 1.0)
+    """The mask, slope and gain of the best test for lying below a cut, or else above, if it gains enough."""
+    mask, best, best_slope = ZERO, needed if needed > 0.0 else 0.0, 0.0
+    slope, curve, sign = (totals[0], totals[1], -1.0) if upper else (0.0, 0.0, 1.0)
     for code in range(1, size - 1):
         slope += sign * sums[code, 0]
         curve += sign * sums[code, 1]
-        gain = gain_of(slope, curve, goal)
-        if gain > best * (1 + CLOSE):
-            lower = bit(code + 1) - ONE
-            mask, best, best_slope = known & (~lower if upper else lower), gain, slope
+        if _may_exceed(slope, curve, goal, best):
+            gain = gain_of(slope, curve, goal)
+            if gain > best * (1 + CLOSE):
+                lower = bit(code + 1) - ONE
+                mask, best, best_slope = known & (~lower if upper else lower), gain, slope
     return mask, best_slope, best
 
 

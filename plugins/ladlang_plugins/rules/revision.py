@@ -8,7 +8,7 @@ import numpy as np
 from ladlang.control import Context, kernel
 from ladlang.toolkit.cuts import shortest_cut
 from ladlang.values.arrays import Flags, Floats
-from ladlang_plugins.rules.features import Ordered
+from ladlang_plugins.rules.features import Ordered, Ranking
 from ladlang_plugins.rules.gains import Goal
 from ladlang_plugins.rules.logistic import Model, Vote
 from ladlang_plugins.rules.search import Searcher
@@ -46,26 +46,28 @@ def with_placed_cuts(context: Context, table: Table, model: Model) -> list[Vote]
         tests = list(vote.pattern)
         for place, test in enumerate(vote.pattern):
             feature = table.features[test.feature]
-            if isinstance(feature, Ordered) and not feature.is_fixed and feature.cut_of(test) is not None:
+            if isinstance(feature, Ordered) and feature.ranking and feature.cut_of(test) is not None:
                 at_stake = gains * table.matches((*tests[:place], *tests[place + 1 :])) / heat
                 tests[place] = test._replace(
-                    cut=_likely_cut(feature, at_stake if test.is_below else -at_stake)
+                    cut=_likely_cut(feature.ranking, at_stake if test.is_below else -at_stake)
                 )
+        if tuple(tests) == vote.pattern:
+            return vote
         return vote._replace(pattern=tuple(tests), fires=table.matches(tuple(tests)))
 
     return _each_in_turn(context, table, model, revised)
 
 
-def _likely_cut(feature: Ordered, gains: Floats) -> float:
+def _likely_cut(ranking: Ranking, gains: Floats) -> float:
     """Near the median of the posterior, which is steadier than its peak. A row gains by lying below."""
-    numbers, ranks = feature.ranks
-    gaps = int(numbers.searchsorted(np.nan)) - 1
-    sums = np.bincount(ranks, gains)[:gaps].cumsum()
-    widths = np.diff(numbers[: gaps + 1] / 2).clip(1e-300)
-    widths[np.isinf(widths)] = widths.min() if widths.min() < np.inf else 1
+    order, rising, gaps = ranking
+    sums, below, above = gains[order].cumsum()[gaps], rising[gaps], rising[gaps + 1]
+    widths = above / 2 - below / 2 + 1e-300
+    if math.isinf(below[0]) or math.isinf(above[-1]):
+        widths[np.isinf(widths)] = min(widths.min(), 1)
     odds = (np.sqrt(widths) * np.exp(sums - sums.max())).cumsum()
     low, high = odds.searchsorted(odds[-1] * MIDDLE)
-    return shortest_cut(numbers[low], numbers[high + 1])
+    return shortest_cut(below[low], above[high])
 
 
 def _each_in_turn(

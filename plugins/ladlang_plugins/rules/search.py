@@ -154,7 +154,7 @@ def _fill(
 def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int, children: Beam) -> None:
     """Offer the best tests of each feature, one for each side, and those for missing cells."""
     _, sizes, is_ordered, costs = bins
-    floor = -np.inf
+    floor = _worst(children[2])[1]
     for feature in range(len(sizes)):
         sums, size = histogram[feature], sizes[feature]
         known = FULL >> np.uint64(BINS - size) & ~ONE
@@ -170,7 +170,8 @@ def _extend(bins: Bins, histogram: Floats, goal: Aim, parents: Beam, parent: int
             elif kind == 3:
                 mask, own, gain = known, slope, gain_of(slope, curve, goal)
             elif is_ordered[feature]:
-                mask, own, gain = best_cut(sums, size, known, slope, curve, goal, kind == 1)
+                needed = floor + goal[0] * (parents[2][parent, COST] + costs[feature])
+                mask, own, gain = best_cut(sums, size, known, (slope, curve), goal, kind == 1, needed)
             else:
                 mask, own, gain, extra = best_list(sums, size, known, slope, curve, goal, kind == 1)
             cost = parents[2][parent, COST] + costs[feature] + extra
@@ -189,11 +190,7 @@ def _offer(
     """
     features, masks, figures = children
     worth, cost, slope = scores
-    worst = 0
-    for child in range(len(figures)):
-        if figures[child, WORTH] < figures[worst, WORTH]:
-            worst = child
-    floor, close = figures[worst, WORTH], CLOSE * abs(slope)
+    worst, close = _worst(figures)[0], CLOSE * abs(slope)
     for child in range(len(figures)):
         if figures[child, WORTH] > -np.inf and abs(figures[child, SLOPE] - slope) <= close:
             worst = child
@@ -203,7 +200,16 @@ def _offer(
         features[worst, length], masks[worst, length] = feature, mask
         figures[worst, WORTH], figures[worst, COST] = worth, cost
         figures[worst, SLOPE], figures[worst, LENGTH] = slope, length + 1
-    return float(floor)
+    return _worst(figures)[1]
+
+
+@helper
+def _worst(figures: Floats) -> tuple[int, float]:
+    worst = 0
+    for at in range(len(figures)):
+        if figures[at, WORTH] < figures[worst, WORTH]:
+            worst = at
+    return worst, figures[worst, WORTH]
 
 
 @helper(inline=False)

@@ -8,7 +8,7 @@ import numpy as np
 from ladlang.plugin import Context
 from ladlang.toolkit.distinct import distinct_sample
 from ladlang.values import Condition, Dataset
-from ladlang.values.arrays import Flags, Floats, Ints, unpack
+from ladlang.values.arrays import Flags, Floats, Ints
 from ladlang.values.columns import Value
 from ladlang.values.conditions import Terms, all_of, sum_of
 from ladlang_plugins.rules.binning import Binner
@@ -22,6 +22,7 @@ MOST_CLASS_PAIRS = 20_000_000
 TERM_COST = 0.5
 """What each further term of a sum costs, in conditions."""
 
+BITS = np.array([1 << at for at in range(BINS)], np.uint64)
 Pattern = tuple[Test, ...]
 
 
@@ -50,8 +51,7 @@ class Table:
             if isinstance(feature, Ordered) and test.cut is not None:
                 flags &= feature.numbers < test.cut if test.is_below else feature.numbers >= test.cut
             else:
-                passing = unpack(np.array([[test.mask]], np.uint64), BINS)[0]
-                flags &= passing.take(self.codes[:, test.feature])
+                flags &= (BITS & test.mask != 0).take(self.codes[:, test.feature])
         return flags
 
     def condition(self, pattern: Pattern) -> Condition:
