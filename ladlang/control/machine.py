@@ -1,7 +1,10 @@
 """What a session lends to its queries: threads, a cluster, solver workers and memory."""
 
+import math
 import os
-from functools import cached_property
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -13,6 +16,15 @@ if TYPE_CHECKING:
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def _container_limit() -> float:
+    """psutil sees the host's memory, but a container is killed at its own limit."""
+    for file in ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes"):
+        with suppress(OSError, ValueError):
+            return int(Path(file).read_text())
+    return math.inf
 
 
 class Machine:
@@ -43,13 +55,13 @@ class Machine:
         """The bytes that a result may take: a third of what is free, since building one copies it."""
         import psutil
 
-        free = psutil.virtual_memory().available
+        free = min(psutil.virtual_memory().available, _container_limit() - psutil.Process().memory_info().rss)
         if hasattr(psutil, "RLIMIT_AS"):
             process = psutil.Process()
             limit, _ = process.rlimit(psutil.RLIMIT_AS)
             if limit != psutil.RLIM_INFINITY:
                 free = min(free, limit - process.memory_info().vms)
-        return int(free) // 3
+        return max(0, int(free)) // 3
 
     @property
     def searchers(self) -> int:

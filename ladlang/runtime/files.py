@@ -1,5 +1,6 @@
 """`load` and `save`: paths, formats, and writing a file whole or not at all."""
 
+import gc
 import logging
 import os
 import shutil
@@ -99,7 +100,14 @@ def _format_for_output(value: Any) -> str:
 def _write(file_format: Format, value: Any, stream: BinaryIO) -> None:
     assert file_format.write is not None
     with blaming(f"the writer of the format `{file_format.name}`", unless=(OSError,)):
-        call(file_format.write, {"value": value, "stream": stream})
+        # Writers make millions of short-lived lists, which would keep the cycle collector scanning the heap.
+        collects = gc.isenabled()
+        gc.disable()
+        try:
+            call(file_format.write, {"value": value, "stream": stream})
+        finally:
+            if collects:
+                gc.enable()
 
 
 @contextmanager

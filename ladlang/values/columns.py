@@ -63,6 +63,11 @@ class Column:
         return Column.of_codes(name, *coded(values))
 
     @staticmethod
+    def of_texts(name: str, texts: Sequence[str]) -> "Column":
+        """Texts that are only shown or saved, and so need not be sorted or told apart."""
+        return Column(name, np.arange(len(texts), dtype=np.int32), tuple(texts))
+
+    @staticmethod
     def of_flags(name: str, flags: Flags, is_item: bool = False) -> "Column":
         return Column(name, flags.view(np.int8), (False, True), is_item=is_item)
 

@@ -84,11 +84,8 @@ class PatternSet(Listing):
         return self.lines().splitlines()
 
     def table(self) -> Dataset:
-        parts = [line.split() for line in self.items()]
-        names = ["pattern", "outputs"][: 1 + (self.outputs > 1)]
-        return Dataset.of(
-            Column.of_values(name, [each[at] for each in parts]) for at, name in enumerate(names)
-        )
+        names, words = ["pattern", "outputs"][: 1 + (self.outputs > 1)], self.lines().split()
+        return Dataset.of(Column.of_texts(name, words[at :: len(names)]) for at, name in enumerate(names))
 
     def filter_table(self, names: Collection[str]) -> Dataset:
         gaps = Column("gaps", self.gaps)

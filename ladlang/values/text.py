@@ -60,7 +60,8 @@ def literal(value: str | float | None) -> str:
         return quote(value)
     if value is None or isinstance(value, bool):
         return "null" if value is None else str(value).lower()
-    return str(Decimal(int(value)))  # str() refuses an integer of more than 4,300 digits.
+    # str() refuses an integer of more than 4,300 digits.
+    return str(value if abs(value) < 1 << 64 else Decimal(value))
 
 
 def quote_name(name: str) -> str:

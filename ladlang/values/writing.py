@@ -4,7 +4,7 @@ import dataclasses
 import json
 import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,8 +17,11 @@ from ladlang.values.listing import Listing
 from ladlang.values.result import Result
 from ladlang.values.text import literal
 
+MANY = 32
 FORMULA = re.compile(r"'*[=+\-@\t\r]")
 """A spreadsheet would run text that starts like this. An apostrophe in front keeps it text."""
+_FORMULA_AMONG = re.compile("\0" + FORMULA.pattern)
+_NEEDS_QUOTES = re.compile('[";\t\r\n]')
 
 
 def json_pieces(value: Any) -> Iterator[str]:
@@ -29,8 +32,11 @@ def json_pieces(value: Any) -> Iterator[str]:
     elif isinstance(value, Listing):
         yield "["
         for index, batch in enumerate(value.batches()):
-            yield ", " * bool(index) + _json_items(batch.items())[1:-1]
+            items = batch.items()
+            yield ", " * bool(index) + (_plain_json(items) or "".join(json_pieces(items)))[1:-1]
         yield "]"
+    elif isinstance(value, list | tuple) and len(value) > MANY and (text := _plain_json(value)):
+        yield text
     elif isinstance(value, Mapping | list | tuple):
         named = isinstance(value, Mapping)
         yield "{" if named else "["
@@ -50,39 +56,52 @@ def json_pieces(value: Any) -> Iterator[str]:
         yield literal(value) if type(value) is int else json.dumps(value, default=str)
 
 
-def _json_items(items: list[Any]) -> str:
+def _plain_json(items: Sequence[Any]) -> str | None:
+    """The quick way, for items with no infinity and no value of ours other than conditions."""
     try:
-        return json.dumps(items, default=str, allow_nan=False)
-    except ValueError:  # Infinities need the slow way.
-        return "".join(json_pieces(items))
+        return json.dumps(items, default=_condition_text, allow_nan=False, check_circular=False)
+    except (ValueError, TypeError):
+        return None
+
+
+def _condition_text(value: Any) -> str:
+    if not isinstance(value, Condition):
+        raise TypeError
+    return str(value)
 
 
 def csv_pieces(value: Any, delimiter: str = ",") -> Iterator[str]:
-    needs_quotes = re.compile(f'[{re.escape(delimiter)}";\t\r\n]').search
-
-    def cell(content: Value) -> str:
-        if not isinstance(content, str):
-            return literal(content)
-        text = "'" + content if FORMULA.match(content) else content
-        return '"' + text.replace('"', '""') + '"' if needs_quotes(text) else text
-
-    def cells(column: Column) -> list[str]:
-        nominal = column.as_nominal()
-        values = nominal.values or ()
-        used, codes = (
-            np.unique(nominal.cells, return_inverse=True)
-            if len(values) > len(column)
-            else (np.append(np.arange(len(values)), -1), nominal.cells)
-        )
-        return list(
-            np.array([cell(values[at]) if at >= 0 else "" for at in used.tolist()], object)[codes].tolist()
-        )
-
     for index, table in enumerate(tables_of(value)):
-        rows = list(map(delimiter.join, zip(*map(cells, table.by_name.values()), strict=True)))
-        # A reader would skip a row with nothing in it.
-        blank = delimiter * (len(table.by_name) - 1)
-        lines = [delimiter.join(map(cell, table.columns))] * (not index) + [
-            row if row != blank else f"?{blank}" for row in rows
-        ]
-        yield "\n".join([*lines, ""])
+        cells = [_cells(each, delimiter) for each in table.by_name.values()]
+        if cells and all(each.missing.any() for each in table.by_name.values()):
+            # A reader would skip a row with nothing in it.
+            cells[0] = [first if first or any(rest) else "?" for first, *rest in zip(*cells, strict=True)]
+        header = [delimiter.join(_as_text(table.columns, delimiter))] * (not index)
+        yield "\n".join([*header, *map(delimiter.join, zip(*cells, strict=True)), ""])
+
+
+def _cells(column: Column, delimiter: str) -> list[str]:
+    if column.values is None and column.cells.dtype.itemsize > 2:
+        return ["" if each is None else repr(each) for each in column.to_list()]
+    nominal = column.as_nominal()
+    values, codes = nominal.values or (), nominal.cells
+    if len(values) > len(codes):
+        values, codes = (
+            tuple("" if each is None else each for each in nominal.to_list()),
+            np.arange(len(codes)),
+        )
+    return list(np.array([*_as_text(values, delimiter), ""], object)[codes].tolist())
+
+
+def _as_text(values: Sequence[Value], delimiter: str) -> Sequence[str]:
+    if set(map(type, values)) == {str}:
+        # One look at them all spares most tables a look at each.
+        together = "\0" + "\0".join(values)  # type: ignore[arg-type]
+        if not any(map(together.__contains__, '"\t\r\n')) and not _FORMULA_AMONG.search(together):
+            return [f'"{each}"' if delimiter in each or ";" in each else each for each in map(str, values)]
+    return [_guarded(each, delimiter) if isinstance(each, str) else literal(each) for each in values]
+
+
+def _guarded(text: str, delimiter: str) -> str:
+    text = "'" + text if FORMULA.match(text) else text
+    return '"' + text.replace('"', '""') + '"' if delimiter in text or _NEEDS_QUOTES.search(text) else text

@@ -126,6 +126,9 @@ def test_validate_needs_a_learned_model(session):
     [
         "cover { 00, 01, 11 }",
         "equiv { 0- }, { -0 }",
+        "reducts (random_table with rows = 8, columns = 5) with count_only = true",
+        "lattice (sofia (random_table with rows = 8, columns = 3))",
+        "fsp (random_table with rows = 8, columns = 3)",
         "reducts (random_table with rows = 8, columns = 5)",
         'rules (table (random_table with rows = 30, columns = 3) with label = "a1")',
         "discretize (random_table with rows = 8, columns = 2) with bins = 2",

@@ -32,7 +32,7 @@ def by_matching(
     lower, upper = 0, len(rest)
     context.offer(lambda: Answer("stopped", lower=lone + lower, upper=lone + upper))
     if not problem.has_gaps or listed_size(rest) <= MOST_STRINGS:
-        upper = min(upper, sum(_edge_cover(context, each) for each in _required_strings(context, problem)))
+        upper = min(upper, sum(_edge_cover(context, each) for each in required_strings(context, problem)))
     if upper:
         random, cover = np.random.default_rng(seed), problem.required.distinct()
         if cover.size <= MOST_STRINGS and (problem.has_gaps or problem.outputs > 1):
@@ -45,7 +45,7 @@ def trivial(patterns: PatternSet) -> Answer:
     return Answer("stopped", lower=0, upper=len(patterns))
 
 
-def _required_strings(context: Context, problem: Problem) -> Iterator[PatternSet]:
+def required_strings(context: Context, problem: Problem) -> Iterator[PatternSet]:
     for output in range(problem.outputs):
         strings = strings_of(context, problem.on.output(output))
         yield without(context, strings, problem.free.output(output)) if problem.free else strings
@@ -53,7 +53,7 @@ def _required_strings(context: Context, problem: Problem) -> Iterator[PatternSet
 
 def _edge_cover(context: Context, strings: PatternSet) -> int:
     """The fewest patterns of at most one gap that cover the strings: their number less a matching's."""
-    edges = list(_edges(context, strings.ones, strings.width))
+    edges = list(neighbour_pairs(context, strings.ones, strings.width))
     if len(strings) <= MOST_STRINGS:
         import networkx as nx
 
@@ -72,7 +72,7 @@ def _edge_cover(context: Context, strings: PatternSet) -> int:
     return (len(strings) + int(is_single.sum())) // 2
 
 
-def _edges(context: Context, strings: Words, width: int) -> Iterator[tuple[Ints, Ints]]:
+def neighbour_pairs(context: Context, strings: Words, width: int) -> Iterator[tuple[Ints, Ints]]:
     """For each position, the strings that differ there alone: those with the 0 and those with the 1."""
     kind = np.uint64 if strings.shape[1] == 1 else np.dtype((np.void, 8 * strings.shape[1]))
     order = np.argsort(strings.view(kind).ravel())

@@ -12,7 +12,7 @@ from ladlang.toolkit.strings import listed_size
 from ladlang.values import PatternSet, Result
 from ladlang.values.display import rough
 from ladlang.values.text import plural
-from ladlang_plugins.cover.bounds import MOST_STRINGS, _edges, _required_strings
+from ladlang_plugins.cover.bounds import MOST_STRINGS, neighbour_pairs, required_strings
 from ladlang_plugins.cover.problem import pose
 
 NODE_COUNTS, FEW_EDGES = (400, 200, 100, 50, 25), 200
@@ -32,7 +32,7 @@ def edge_cover(context: Context, value: Result) -> Picture:
             f"this set has up to {rough(size)} strings, and a picture of their graph takes {MOST_STRINGS:,}",
             "`plot S` draws the patterns themselves",
         )
-    strings = next(_required_strings(context, problem))
+    strings = next(required_strings(context, problem))
     name = label(problem.on.output_names[0]) if problem.on.output_names else "0"
     output = [f"Shows output {name} alone, of {problem.outputs:,}."] * (problem.outputs > 1)
     if not strings:
@@ -79,7 +79,7 @@ def _legible_part(whole: Any, mates: dict[int, int]) -> Any:
 
 def _matched(context: Context, strings: PatternSet) -> tuple[Any, dict[int, int]]:
     graph: nx.Graph[int] = nx.empty_graph(len(strings))
-    for lows, highs in _edges(context, strings.ones, strings.width):
+    for lows, highs in neighbour_pairs(context, strings.ones, strings.width):
         graph.add_edges_from(zip(lows.tolist(), highs.tolist(), strict=True))
     even = np.flatnonzero(np.bitwise_count(strings.ones).sum(axis=1) % 2 == 0).tolist()
     try:

@@ -123,9 +123,11 @@ def _value(data: Any) -> Any:
 def _result(data: dict[str, Any]) -> Result:
     fields = {name: _value(each) for name, each in data["fields"].items()}
     facts = (str(data["query"]), str(data["algorithm"]), data["status"], float(data["seconds"]))
-    if data["main"] not in (None, *fields):
-        raise KeyError(data["main"])
-    return Result(*facts, fields, data["main"], tuple(map(str, data["notes"])), partial=bool(data["partial"]))
+    unused = {data["main"]} - {None, *fields}
+    notes, partial = tuple(map(str, data["notes"])), bool(data["partial"])
+    return Result(
+        *facts, fields | dict.fromkeys(unused), data["main"], notes, None, frozenset(unused), partial
+    )
 
 
 def _patterns(data: dict[str, Any]) -> PatternSet:

@@ -133,7 +133,7 @@ class SimilarPatterns(Listing):
         tokens = np.array([text + ending for ending in (joint, "\n") for text in texts], object)
         members[ends - 1] += len(texts)
         lines = "".join(tokens[members].tolist()).split("\n")[:-1]
-        return Column(name, np.arange(len(lines), dtype=np.int32), tuple(lines))
+        return Column.of_texts(name, lines)
 
     def _classes(self) -> Column:
         if self.space.classes is None:

@@ -94,7 +94,7 @@ class ColumnSets(Listing):
         return list(texts.tolist())
 
     def table(self) -> Dataset:
-        texts = Column("columns", np.arange(len(self), dtype=np.int32), tuple(self.texts()))
+        texts = Column.of_texts("columns", self.texts())
         return Dataset.of([Column.of_numbers("size", sizes_of(self.words())), texts])
 
     def filter_table(self, names: Collection[str]) -> Dataset:

@@ -40,7 +40,7 @@ QUERIES = [
         "diagonal",
         "Every string but that of all ones, in one of two forms",
         options=[
-            _width(20_000),
+            _width(5000),
             Option("form", number(1, 2, whole=True), 1, "1 has n patterns, and 2 has 2n - 1"),
         ],
         returns=PATTERNS,
