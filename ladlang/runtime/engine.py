@@ -16,7 +16,7 @@ from ladlang.runtime.answers import as_result, blaming, checked, found
 from ladlang.runtime.operators import plain
 from ladlang.runtime.remote import REMOTE_PATIENCE, run_remotely
 from ladlang.runtime.supervisor import Interrupted, Progress, Supervisor, Task, attend
-from ladlang.values import LadError, Record
+from ladlang.values import LadError, Record, Result
 from ladlang.values.origins import traced
 
 _log = logging.getLogger("ladlang")
@@ -89,7 +89,14 @@ class Engine:
         options: Mapping[str, Any],
         using: str | None,
     ) -> Any:
-        return self._answer(parent.child(), self.request(name, arguments, options, using), partial=False)
+        answer = self._answer(parent.child(), self.request(name, arguments, options, using), partial=False)
+        if (
+            isinstance(answer, Result)
+            and answer.status == "stopped"
+            and (answer.partial or answer.value is None)
+        ):
+            raise Stopped  # The asker would take part of a list, or a null, for the answer.
+        return answer
 
     def _answer(self, context: Context, request: Record, partial: bool) -> Any:
         query, supervisor = self.catalog.query(request.query), Supervisor(context)

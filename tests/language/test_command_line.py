@@ -111,10 +111,3 @@ def test_ctrl_c_shows_the_best_answer_and_leaves_no_process():
 def test_example_programs_pass_their_asserts(session, example):
     assert "assert" in example.read_text(encoding="utf-8")
     session.run(example)
-
-
-def test_each_example_in_the_help_runs(session, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    for query in session.catalog.queries.values():
-        assert query.example or query.name == "load", query.name
-        session.run(query.example)

@@ -29,7 +29,6 @@ def by_counting(context: Context, patterns: PatternSet) -> Answer:
             text[:at] + text[at].translate(str.maketrans("01", "10")) + text[at + 1 :] for text in patterns
         ]
         union = context.ask("count", [*patterns, *flipped])
-        context.check()
         changed.append(2 * (union.count - size))
     idle = [at + 1 for at, count in enumerate(changed) if not count]
     return Answer(shares=[count / 2**patterns.width for count in changed], idle=idle)

@@ -79,7 +79,6 @@ def densest_strings(context: Context, count: int) -> PatternSet:
 def equivalent_pair(context: Context, width: int, count: int, gap_share: float, seed: int) -> Answer:
     start = random_patterns(context, width, count, gap_share, None, seed)
     primes = context.ask("compatible", start, maximal=True).patterns
-    context.check()
     least_gaps = int(start.gaps.min())
     candidates = sorted({each for prime in primes for each in _inside(context, prime, least_gaps)})
     random = np.random.default_rng([seed, 1])
