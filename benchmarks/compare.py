@@ -14,9 +14,7 @@ from ladlang.toolkit.sat import literals_of
 
 def plain_loop(left: PatternSet, right: PatternSet) -> tuple[float, bool]:
     """Load one side's negation as clauses and assume each pattern of the other, both ways round."""
-    sides = [
-        (literals_of(inner), literals_of(outer, sign=-1)) for inner, outer in ((left, right), (right, left))
-    ]
+    sides = [(literals_of(inner), literals_of(outer, sign=-1)) for inner, outer in ((left, right), (right, left))]
 
     def is_inside(patterns: list[list[int]], clauses: list[list[int]]) -> bool:
         with Cadical195(bootstrap_with=clauses) as solver:
@@ -30,10 +28,7 @@ def boosted(session: Session, factors: int, least: int, most: int) -> Iterator[t
     sized = (pair for pair in pairs if all(least <= len(side) <= most for side in (pair.left, pair.right)))
     product = partial(session.query, "product")
     while chosen := list(islice(sized, factors)):
-        yield (
-            reduce(product, (each.left for each in chosen)),
-            reduce(product, (each.right for each in chosen)),
-        )
+        yield (reduce(product, (each.left for each in chosen)), reduce(product, (each.right for each in chosen)))
 
 
 def perturbed(patterns: PatternSet, seed: int) -> PatternSet:
@@ -50,9 +45,7 @@ def rows(session: Session) -> Iterator[Row]:
         theirs = [plain_loop(*pair) for pair in pairs]
         assert [result.holds for _, result in ours] == [holds for _, holds in theirs]
         sizes = [len(side) for pair in pairs for side in pair]
-        remark = (
-            f"{min(sizes):,} to {max(sizes):,} patterns a side; {sum(each[1] for each in theirs)} equivalent"
-        )
+        remark = f"{min(sizes):,} to {max(sizes):,} patterns a side; {sum(each[1] for each in theirs)} equivalent"
         return [each[0] for each in ours], [each[0] for each in theirs], remark
 
     small, large = list(islice(boosted(session, 2, 13, 33), 10)), list(islice(boosted(session, 3, 27, 33), 3))
@@ -67,9 +60,7 @@ def rows(session: Session) -> Iterator[Row]:
             remark=remark,
         )
         ours, theirs, remark = measured([(left, change(right, at)) for at, (left, right) in enumerate(large)])
-        yield Row(
-            f"`equiv`, 3 on 45 positions{kind}", sum(ours), "PySAT loop", sum(theirs), ratio=2, remark=remark
-        )
+        yield Row(f"`equiv`, 3 on 45 positions{kind}", sum(ours), "PySAT loop", sum(theirs), ratio=2, remark=remark)
     first, second = (session.query("diagonal", width=1000, form=form) for form in (1, 2))
     for kind, right in (("", second), (", less a pattern", second.take(slice(-1)))):
         ours, theirs, _ = measured([(first, right)])

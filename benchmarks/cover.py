@@ -112,9 +112,7 @@ def _hard_family(session: Session) -> Iterator[Row]:
         pairs.append((found.seconds, seconds))
         gaps.append(early.size / found.size - 1)
         remark = f"{found.size} proved; {early.size} within 5s"
-        yield Row(
-            f"`cover` hard family, seed {seed}", found.seconds, "HiGHS on the core", seconds, remark=remark
-        )
+        yield Row(f"`cover` hard family, seed {seed}", found.seconds, "HiGHS on the core", seconds, remark=remark)
     ours, theirs = map(geometric_mean, zip(*pairs, strict=True))
     remark = f"at worst {max(gaps):.3%} above the minimum within 5s (target 0.1%)"
     yield Row("`cover` hard family, geometric mean", ours, "HiGHS on the core", theirs, 2, remark=remark)

@@ -127,8 +127,7 @@ def _table_two(session: Session) -> Iterator[Setting]:
             let swarm = quality ({query} using pso)
         """)["swarm"]
         half, same = (
-            session.run(f"quality ({query}, limit = {limit})")["_"]
-            for limit in (found.count // 2, found.count)
+            session.run(f"quality ({query}, limit = {limit})")["_"] for limit in (found.count // 2, found.count)
         )
         name = f"{Path(case['file']).stem} {case['options'].split(',')[0].split()[-1]}"
         yield Setting(name, list(figures), found, half, same)

@@ -78,12 +78,7 @@ def process(command: Sequence[Any], timeout: float | None = None, **options: Any
     try:
         seconds, done = timed(
             lambda: subprocess.run(
-                list(map(str, command)),
-                capture_output=True,
-                text=True,
-                timeout=timeout,
-                check=True,
-                **options,
+                list(map(str, command)), capture_output=True, text=True, timeout=timeout, check=True, **options
             )
         )
     except (FileNotFoundError, subprocess.TimeoutExpired):
@@ -99,9 +94,7 @@ def lad_process(program: str, *flags: str) -> tuple[float, float, str]:
         "subprocess.run(sys.argv[1:], check=True);"
         "print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    _, output = process(
-        [sys.executable, "-c", watcher, *LAD, "run", "--format", "json", *flags, "-c", program]
-    )
+    _, output = process([sys.executable, "-c", watcher, *LAD, "run", "--format", "json", *flags, "-c", program])
     *shown, figures = output.splitlines()
     seconds, peak = map(float, figures.split())
     return seconds, peak / (1 << 20 if sys.platform == "darwin" else 1 << 10), "\n".join(shown)

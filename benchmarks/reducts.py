@@ -41,11 +41,7 @@ def wide(session: Session, folder: Path) -> Iterator[Row]:
 
 
 def tall(session: Session, folder: Path) -> Iterator[Row]:
-    for values, depends_on, options in (
-        (2, 5, ""),
-        (10, 3, "with shortest = true"),
-        (10, 5, "with shortest = true"),
-    ):
+    for values, depends_on, options in ((2, 5, ""), (10, 3, "with shortest = true"), (10, 5, "with shortest = true")):
         table = session.query("random_table", rows=10**6, columns=30, values=values, depends_on=depends_on)
         mixed = [table.features[at] for at in np.random.default_rng(0).permutation(30)]
         session.save(Dataset.of([*mixed, table.column("class")]), folder / "tall.csv")
@@ -79,9 +75,7 @@ def huge_list(session: Session, folder: Path) -> Iterator[Row]:
     yield Row(f"ordering {result.count:,} reducts", timed(result.reducts.words)[0])
     yield Row("saving them as CSV", timed(partial(session.save, result, folder / "reducts.csv"))[0])
     session.values["R"] = result
-    yield Row(
-        "filtering them", timed(partial(session.run, f"R where size < 9 and `{table.features[0].name}`"))[0]
-    )
+    yield Row("filtering them", timed(partial(session.run, f"R where size < 9 and `{table.features[0].name}`"))[0])
     session.values.clear()
 
 

@@ -49,9 +49,7 @@ def folded(session: Session, data: Dataset, **options: Any) -> Floats:
 def rows(session: Session) -> Iterator[Row]:
     settings = [{"using": method, "type": kind} for method in METHODS for kind in (1, 2)]
     for options in settings:
-        runs = [
-            warm(partial(session.query, "regularities", stripes(seed), **options), 2) for seed in range(5)
-        ]
+        runs = [warm(partial(session.query, "regularities", stripes(seed), **options), 2) for seed in range(5)]
         sizes = [result.size for _, result in runs]
         remark = f"{min(sizes)} to {max(sizes)} boxes over five draws"
         yield Row(_case("four stripes", options), float(np.mean([each for each, _ in runs])), remark=remark)
@@ -64,9 +62,7 @@ def rows(session: Session) -> Iterator[Row]:
     large = {
         "magic": public(session, "magic"),
         "50,000 × 10, random labels": table(cells[:50_000, :], cells[-50_000:, 0] < 0.5),
-        "1,000,000 × 10, an oblique border": table(
-            cells, (cells[:, 0] + cells[:, 1] > 1) & (cells[:, 2] < 0.7)
-        ),
+        "1,000,000 × 10, an oblique border": table(cells, (cells[:, 0] + cells[:, 1] > 1) & (cells[:, 2] < 0.7)),
     }
     for case, data in large.items():
         seconds, result = timed(partial(session.query, "regularities", data, type=2))

@@ -76,9 +76,7 @@ def _overall(scores: dict[str, Score]) -> Score | None:
     if not scores:
         return None
     accuracies, conditions, seconds = zip(*scores.values(), strict=True)
-    return Score(
-        mean(accuracies), geometric_mean(max(1, each) for each in conditions), geometric_mean(seconds)
-    )
+    return Score(mean(accuracies), geometric_mean(max(1, each) for each in conditions), geometric_mean(seconds))
 
 
 def _mean(scores: list[tuple[float, ...]]) -> Score:
@@ -135,17 +133,12 @@ def _wittgenstein(tables: dict[str, list[Fold]]) -> dict[str, Score]:
     def score(train: Dataset, test: Dataset) -> tuple[float, ...]:
         rarer = np.bincount(train.classes("rules").cells).argmin()
         (known, wanted), (unseen, truth) = (
-            (each.to_pandas().drop(columns=each.label), each.classes("rules").cells == rarer)
-            for each in (train, test)
+            (each.to_pandas().drop(columns=each.label), each.classes("rules").cells == rarer) for each in (train, test)
         )
         model = RIPPER(random_state=0)
         with warnings.catch_warnings(action="ignore"):
             seconds, _ = timed(lambda: model.fit(known, wanted.astype(int), pos_class=1))
-            return (
-                np.mean(np.array(model.predict(unseen), bool) == truth),
-                model.ruleset_.count_conds(),
-                seconds,
-            )
+            return (np.mean(np.array(model.predict(unseen), bool) == truth), model.ruleset_.count_conds(), seconds)
 
     return {
         name: _mean([score(*fold) for fold in folds])

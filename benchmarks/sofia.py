@@ -42,11 +42,7 @@ def fcaps(attributes: Flags, limit: int) -> tuple[float | None, int]:
     if (program := shutil.which("Sofia")) is None:
         return None, 0
     objects = [{"Count": int(row.sum()), "Inds": np.flatnonzero(row).tolist()} for row in attributes.T]
-    chain = {
-        "Type": "ProjectionChainModules",
-        "Name": "StabBinClsPatternsProjectionChainModule",
-        "Params": {},
-    }
+    chain = {"Type": "ProjectionChainModules", "Name": "StabBinClsPatternsProjectionChainModule", "Params": {}}
     settings = {
         "ProjectionChain": chain,
         "DefualtThld": 1,
@@ -81,9 +77,7 @@ def gsofia(attributes: Flags, limit: int) -> float | None:
     from caspailleur.mine_equivalence_classes import list_stable_extents_via_gsofia
 
     extents = [frozenbitarray(each.tolist()) for each in attributes]
-    return timed(
-        lambda: list_stable_extents_via_gsofia(extents, min_delta_stability=1, n_stable_extents=limit)
-    )[0]
+    return timed(lambda: list_stable_extents_via_gsofia(extents, min_delta_stability=1, n_stable_extents=limit))[0]
 
 
 def beside_peers(session: Session, name: str, limit: int) -> Iterator[Row]:
@@ -105,15 +99,11 @@ def on_its_own(session: Session) -> Iterator[Row]:
     seconds, _, _ = lad_process(f"(sofia ({magic})).count")
     yield Row("magic, defaults, whole process", seconds, limit=10)
     seconds, megabytes, _ = lad_process(f"(sofia ({loading(*CASES['Plants'])}) with limit = 100000).count")
-    yield Row(
-        "Plants, limit 100,000, whole process", seconds, remark=f"{megabytes:.0f} MB; the target is 500"
-    )
+    yield Row("Plants, limit 100,000, whole process", seconds, remark=f"{megabytes:.0f} MB; the target is 500")
     for name, case in CASES.items():
         dataset = session.run(loading(*case))["_"]
         taller = dataset.take(np.random.default_rng(0).integers(len(dataset), size=10 * len(dataset)))
-        once, tenfold = (
-            warm(partial(session.query, "sofia", each, limit=10_000))[0] for each in (dataset, taller)
-        )
+        once, tenfold = (warm(partial(session.query, "sofia", each, limit=10_000))[0] for each in (dataset, taller))
         remark = f"{tenfold / once:.1f} times as long"
         yield Row(f"{name} resampled to ten times the rows, limit 10,000", tenfold, remark=remark)
 

@@ -23,11 +23,7 @@ CASES = {
     "cover": ["some_strings", "gappy", "strings"],
     "compatible": ["strings", "gappy"],
     "bounds": ["strings", "gappy"],
-    "equiv": [
-        "clauses, (clauses | (diagonal with width = 600))",
-        "small_gaps, small_gaps",
-        "strings, strings",
-    ],
+    "equiv": ["clauses, (clauses | (diagonal with width = 600))", "small_gaps, small_gaps", "strings, strings"],
     "disjoint": ["small_gaps, (random_patterns with width = 60, count = 60000, gaps = 8, seed = 1)"],
     "complete": ["clauses"],
     "count": ["clauses"],

@@ -30,10 +30,7 @@ def rows(session: Session) -> Iterator[Row]:
         small, large = (dict(_steps(session, Path(folder), size)) for size in (100_000, 1_000_000))
         path = Path(folder) / "table.csv"
         peers = {"load .csv": ("pandas", warm(partial(pd.read_csv, path), 1)[0])}
-        peers["save .csv"] = (
-            "pandas",
-            timed(partial(mixed_table(1_000_000).to_csv, Path(folder) / "peer.csv"))[0],
-        )
+        peers["save .csv"] = ("pandas", timed(partial(mixed_table(1_000_000).to_csv, Path(folder) / "peer.csv"))[0])
         for step, seconds in large.items():
             peer, theirs = peers.get(step, ("", None))
             yield Row(
@@ -46,16 +43,10 @@ def rows(session: Session) -> Iterator[Row]:
         for name, values in (("mixed", None), ("binary", 2), ("ten-valued", 10)):
             if values:
                 session.save(
-                    session.query("random_table", rows=1_000_000, columns=30, values=values, depends_on=3),
-                    path,
+                    session.query("random_table", rows=1_000_000, columns=30, values=values, depends_on=3), path
                 )
             seconds, megabytes, _ = lad_process(f'(load "{path.as_posix()}").count')
-            yield Row(
-                f"`load` 1,000,000 × 31, {name}, whole process",
-                seconds,
-                limit=3,
-                remark=f"{megabytes:.0f} MB",
-            )
+            yield Row(f"`load` 1,000,000 × 31, {name}, whole process", seconds, limit=3, remark=f"{megabytes:.0f} MB")
         session.values["D"] = session.query("table", mixed_table(20_000))
         for ending in ("xlsx", "arff", "json"):
             for verb, seconds in _file_steps(session, Path(folder), ending):

@@ -14,9 +14,7 @@ def __getattr__(name: str) -> Any:
     # Solver workers import parts of this package, and should not pay for the parser.
     if name not in __all__:
         raise AttributeError(f"module 'ladlang' has no attribute {name!r}")
-    return getattr(
-        importlib.import_module("ladlang.session" if name in ("Session", "run") else "ladlang.values"), name
-    )
+    return getattr(importlib.import_module("ladlang.session" if name in ("Session", "run") else "ladlang.values"), name)
 
 
 def load_ipython_extension(shell: Any) -> None:

@@ -82,13 +82,7 @@ class Session:
         return dict(self.values)
 
     def query(
-        self,
-        name: str,
-        /,
-        *arguments: Any,
-        using: str | None = None,
-        within: float | None = None,
-        **options: Any,
+        self, name: str, /, *arguments: Any, using: str | None = None, within: float | None = None, **options: Any
     ) -> Any:
         """Ask one query. `within` is in seconds."""
         if name == "sweep":
@@ -96,9 +90,7 @@ class Session:
         given = [os.fspath(each) if isinstance(each, os.PathLike) else each for each in arguments]
         request = self._engine.request(name, given, options, using)
         if name == "load":
-            return self._engine.attended(
-                lambda scope: files.load(self._engine, scope, request, Path(), within)
-            )
+            return self._engine.attended(lambda scope: files.load(self._engine, scope, request, Path(), within))
         partial = any(isinstance(each, Result) and each.partial for each in (*given, *options.values()))
         return self._engine.attended(lambda scope: self._engine.answer(scope, request, within, partial))
 
@@ -120,10 +112,6 @@ def run(program: Program, /, **values: Any) -> dict[str, Any]:
     """Run a program in a new session. A keyword sets the `param` of its name, or else binds that name."""
     with Session() as session:
         statements = parse(read_program(program), session.catalog.queries)
-        params = {
-            each.name.text
-            for each in statements
-            if isinstance(each, tree.Binding) and each.keyword == "param"
-        }
+        params = {each.name.text for each in statements if isinstance(each, tree.Binding) and each.keyword == "param"}
         session.values.update(values)
         return session.run(program, {name: values[name] for name in params & values.keys()})

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,9 @@ from ladlang import Session
 from ladlang.control import Context, Machine, kernels
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+# A background job ignores Ctrl-C, and the processes that the tests interrupt would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(scope="session")

@@ -22,14 +22,10 @@ class Cluster:
         try:
             import distributed
         except ImportError:
-            raise ClusterFailed(
-                'a cluster needs Dask: in the ladlang folder, pip install ".[cluster]"'
-            ) from None
+            raise ClusterFailed('a cluster needs Dask: in the ladlang folder, pip install ".[cluster]"') from None
         self._local = _start_local(jobs) if address == "local" else None
         try:
-            self._client = distributed.Client(
-                self._local or address, timeout=CONNECT_SECONDS, set_as_default=False
-            )
+            self._client = distributed.Client(self._local or address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
             raise ClusterFailed(f"cannot reach a Dask scheduler at `{address}`: {error}") from None
         try:

@@ -32,6 +32,14 @@ def compile_kernel(function: Callable[P, R], allocates: bool) -> Callable[P, R]:
         return _dispatchers[function]
 
 
+def first_call(compiled: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    try:
+        return compiled(*args, **kwargs)
+    except OSError as error:  # Only the cache touches files, and by then the kernel is compiled.
+        _say_once(f"compiled kernels cannot be saved ({error.strerror}), so every run compiles again")
+        return compiled(*args, **kwargs)
+
+
 def _dispatcher(function: Any, allocates: bool) -> Any:
     helpers = _helpers_of(function, set())
     for found in helpers:

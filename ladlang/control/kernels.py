@@ -46,10 +46,10 @@ class Kernel(Generic[P, R]):
             return self._compiled(*args, **kwargs)
         loading.add(self)
         try:
-            from ladlang.control.compiler import compile_kernel
+            from ladlang.control.compiler import compile_kernel, first_call
 
             self._compiled = compiled = compile_kernel(self._function, self._allocates)
-            return compiled(*args, **kwargs)
+            return first_call(compiled, *args, **kwargs)
         finally:
             loading.discard(self)
 

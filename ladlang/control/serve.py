@@ -37,9 +37,7 @@ def serve() -> None:
     while True:
         function, arguments = requests.get()
         try:
-            reply(
-                "returned", pkgutil.resolve_name(function)(lambda news: reply("reported", news), *arguments)
-            )
+            reply("returned", pkgutil.resolve_name(function)(lambda news: reply("reported", news), *arguments))
         except Exception as error:
             reply("raised", f"{type(error).__name__}: {error}")
 

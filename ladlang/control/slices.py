@@ -45,9 +45,7 @@ class Search(Protocol[Stack, Finds_co]):
         """Divide the work into one or more stacks, in the order in which one worker would take it."""
 
 
-def explore(
-    context: Context, search: Search[Stack, Finds], stacks: Sequence[Stack]
-) -> Iterator[tuple[Place, Finds]]:
+def explore(context: Context, search: Search[Stack, Finds], stacks: Sequence[Stack]) -> Iterator[tuple[Place, Finds]]:
     """Run a search on all cores, and yield each slice's finds as they come. Raises `Stopped` on time.
 
     Sorting the finds by their places gives the order of a single worker, however the work was split.
@@ -77,10 +75,7 @@ def explore(
     submit: Callable[[Stack, int], Future[tuple[Finds, Stack | None, int]]]
     if cluster is None:
         # One slice more than there are workers, so that none idles while finds are taken in.
-        submit, most = (
-            partial(context.machine.executor.submit, partial(_timed_slice, search)),
-            context.jobs + 1,
-        )
+        submit, most = (partial(context.machine.executor.submit, partial(_timed_slice, search)), context.jobs + 1)
     else:
         remote_slice = partial(_timed_slice, seconds=REMOTE_SLICE_SECONDS)
         submit, most = partial(cluster.submit, remote_slice, cluster.share(search)), 2 * cluster.jobs

@@ -68,11 +68,7 @@ class Workers:
         self._lock = threading.Lock()
 
     def call(
-        self,
-        context: Context,
-        function: str,
-        *arguments: object,
-        on_report: Callable[[Any], None] | None = None,
+        self, context: Context, function: str, *arguments: object, on_report: Callable[[Any], None] | None = None
     ) -> Any:
         """Run `function(report, *arguments)`, named as "module:name", in a worker.
 

@@ -39,28 +39,16 @@ def parser() -> argparse.ArgumentParser:
         program.add_argument("file", nargs="?", metavar="FILE", help="a .lad file, or - for standard input")
         program.add_argument("-c", dest="text", metavar="PROGRAM", help="the program itself")
         each.add_argument(
-            "-D",
-            dest="params",
-            action="append",
-            default=[],
-            type=_definition,
-            metavar="NAME=VALUE",
-            help="set a param",
+            "-D", dest="params", action="append", default=[], type=_definition, metavar="NAME=VALUE", help="set a param"
         )
         each.add_argument("--format", choices=SHOW, default="table", help="how values are shown")
-        each.add_argument(
-            "--jobs", type=_jobs, metavar="N", default=argparse.SUPPRESS, help="the cores to use (all)"
-        )
+        each.add_argument("--jobs", type=_jobs, metavar="N", default=argparse.SUPPRESS, help="the cores to use (all)")
     run.add_argument("--cluster", metavar="ADDRESS", default=argparse.SUPPRESS, help=CLUSTER)
-    run.add_argument(
-        "--report", metavar="FILE", help="also write the statements and results as one HTML page"
-    )
+    run.add_argument("--report", metavar="FILE", help="also write the statements and results as one HTML page")
 
     fmt = command("fmt", "lay programs out in the standard way")
     fmt.add_argument("files", nargs="+", metavar="FILE", help="a .lad file, or - to filter standard input")
-    fmt.add_argument(
-        "--check", action="store_true", help="change nothing, and exit with 1 if a file would change"
-    )
+    fmt.add_argument("--check", action="store_true", help="change nothing, and exit with 1 if a file would change")
     command("help", "list the queries, or describe one").add_argument("query", nargs="?")
     command("plugins", "list the plugins and what they provide")
     command("new-plugin", "write a new plugin's package").add_argument("name")

@@ -29,9 +29,7 @@ class Suggestion(NamedTuple):
 
 
 class Completer:
-    def __init__(
-        self, catalog: Catalog, types: Mapping[str, Type], values: Mapping[str, Any], directory: Path
-    ) -> None:
+    def __init__(self, catalog: Catalog, types: Mapping[str, Type], values: Mapping[str, Any], directory: Path) -> None:
         self.catalog, self.types, self.values, self.directory = catalog, types, values, directory
 
     def suggestions(self, before: str) -> list[Suggestion]:
@@ -46,8 +44,7 @@ class Completer:
 
     def query_in(self, phrase: str) -> Query | None:
         found = re.match(
-            r"\s*(?:(?:let|dataset|patterns|param)\s+\w+\s*=|assert|explain|save)?\s*(?:not\s+)?(\w+)\s+(\w*)",
-            phrase,
+            r"\s*(?:(?:let|dataset|patterns|param)\s+\w+\s*=|assert|explain|save)?\s*(?:not\s+)?(\w+)\s+(\w*)", phrase
         )
         if not found or found[1] not in self.catalog.queries:
             return None
@@ -63,13 +60,8 @@ class Completer:
         elif query and last == "using":
             yield from (Suggestion(each.name, each.summary) for each in self.catalog.algorithms(query.key))
         elif query and clause == "with" and last in ("with", ","):
-            options = [
-                *query.options,
-                *(each for some in self.catalog.algorithms(query.key) for each in some.options),
-            ]
-            yield from (
-                Suggestion(f"{each.name} = ", each.help) for each in options if f"{each.name} =" not in phrase
-            )
+            options = [*query.options, *(each for some in self.catalog.algorithms(query.key) for each in some.options)]
+            yield from (Suggestion(f"{each.name} = ", each.help) for each in options if f"{each.name} =" not in phrase)
         elif clause in ("where", "if") or re.search(r"\b(where|if)\b[^\n]*$", code):
             yield from (Suggestion(quote_name(name), "column") for name in self._columns(code))
             yield from self._variables()
@@ -78,9 +70,7 @@ class Completer:
             yield from self._variables() if last != "help" else ()
             yield from (Suggestion(each.name, each.summary) for each in self.catalog.queries.values())
             yield from (
-                Suggestion(each, "")
-                for each in STATEMENT_WORDS
-                if last == ";" and phrase == statement_of(code)
+                Suggestion(each, "") for each in STATEMENT_WORDS if last == ";" and phrase == statement_of(code)
             )
         elif last in ("=", ",", "|", "&", "*", "~", "[", "save", "within") or (
             query and phrase.split()[-1] == query.name
@@ -89,15 +79,11 @@ class Completer:
             yield from (
                 Suggestion(each, "")
                 for each in (
-                    ("true", "false")
-                    if last == "="
-                    else ("with",) * (query is not None and not query.arguments)
+                    ("true", "false") if last == "=" else ("with",) * (query is not None and not query.arguments)
                 )
             )
         elif last not in STATEMENT_WORDS:
-            yield from (
-                Suggestion(each, "") for each in (*CLAUSE_WORDS, *["to"] * phrase.lstrip().startswith("save"))
-            )
+            yield from (Suggestion(each, "") for each in (*CLAUSE_WORDS, *["to"] * phrase.lstrip().startswith("save")))
 
     def _variables(self) -> Iterator[Suggestion]:
         return (Suggestion(name, kind.name) for name, kind in self.types.items())
@@ -137,9 +123,7 @@ class Completer:
             yield from paths(self.directory, typed)
         elif compared := re.search(r'(\w+)\s*(?:[=!]=|in\s*\[[^\]]*)\s*"[^"]*$', code):
             for data in (
-                each
-                for each in self._named_values(code)
-                if isinstance(each, Dataset) and compared[1] in each.by_name
+                each for each in self._named_values(code) if isinstance(each, Dataset) and compared[1] in each.by_name
             ):
                 yield from (
                     Suggestion(printable(each), "value")

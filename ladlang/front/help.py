@@ -31,9 +31,7 @@ def sections(catalog: Catalog, query: Query) -> list[Section]:
         *((f"Options of `using {each.name}`", _options(each.options)) for each in algorithms),
     ]
     if query.name == "load":
-        tables.append(
-            ("Formats", [[f.name, " ".join(f.endings), f.summary] for f in catalog.formats.values()])
-        )
+        tables.append(("Formats", [[f.name, " ".join(f.endings), f.summary] for f in catalog.formats.values()]))
     return [(title, rows) for title, rows in tables if rows]
 
 

@@ -34,9 +34,7 @@ class Document:
 
     def range(self, *offsets: int) -> lsp.Range:
         befores = (self.source.text[:offset].split("\n") for offset in offsets)
-        return lsp.Range(
-            *(lsp.Position(len(each) - 1, self._codec.client_num_units(each[-1])) for each in befores)
-        )
+        return lsp.Range(*(lsp.Position(len(each) - 1, self._codec.client_num_units(each[-1])) for each in befores))
 
     def diagnostics(self) -> list[lsp.Diagnostic]:
         try:
@@ -99,9 +97,7 @@ def serve(catalog: Catalog) -> None:
     @server.feature(lsp.TEXT_DOCUMENT_DID_CHANGE)
     def check(params: lsp.DidOpenTextDocumentParams | lsp.DidChangeTextDocumentParams) -> None:
         found = document(params.text_document).diagnostics()
-        server.text_document_publish_diagnostics(
-            lsp.PublishDiagnosticsParams(params.text_document.uri, found)
-        )
+        server.text_document_publish_diagnostics(lsp.PublishDiagnosticsParams(params.text_document.uri, found))
 
     @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=[".", '"', "/"]))
     def complete(params: lsp.CompletionParams) -> list[lsp.CompletionItem]:
@@ -112,9 +108,7 @@ def serve(catalog: Catalog) -> None:
     def hover(params: lsp.HoverParams) -> lsp.Hover | None:
         opened = document(params.text_document)
         text = opened.hover(opened.offset(params.position))
-        return (
-            lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, f"```text\n{text}\n```")) if text else None
-        )
+        return lsp.Hover(lsp.MarkupContent(lsp.MarkupKind.Markdown, f"```text\n{text}\n```")) if text else None
 
     @server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
     def format_document(params: lsp.DocumentFormattingParams) -> list[lsp.TextEdit]:

@@ -31,11 +31,7 @@ class Magic:
         for name in {each.name for each in nodes if isinstance(each, tree.Name)} - {"_"}:
             session.values.pop(name, None)
             # Modules and functions are no values of ours, and would only hide columns of their names.
-            if (
-                name in variables
-                and not callable(variables[name])
-                and not hasattr(variables[name], "__spec__")
-            ):
+            if name in variables and not callable(variables[name]) and not hasattr(variables[name], "__spec__"):
                 session.values[name] = variables[name]
         try:
             for step in session.steps(source):

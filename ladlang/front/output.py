@@ -18,9 +18,7 @@ def table_lines(value: Any, rows: int = SHOWN_ROWS) -> Iterator[str]:
     after_grid = False
     for at, block in enumerate(blocks(value, rows, advice="`save` or `--format csv` gives them all")):
         if isinstance(block, Picture):
-            lines = [
-                f'{printable(repr(block))}; see it with `save (plot ...) to "file.svg"`, or with `--report`'
-            ]
+            lines = [f'{printable(repr(block))}; see it with `save (plot ...) to "file.svg"`, or with `--report`']
         elif isinstance(block, Grid):
             lines = [""] * after_grid + list(columns([block.header] * bool(block.header) + list(block.rows)))
         else:

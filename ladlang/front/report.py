@@ -61,9 +61,7 @@ class Report:
 
     def _flush(self) -> None:
         if source := self._pending.strip("\n; "):
-            spans = "".join(
-                f'<span class="{kind}">{_escaped(text)}</span>' for kind, text in highlighted(source)
-            )
+            spans = "".join(f'<span class="{kind}">{_escaped(text)}</span>' for kind, text in highlighted(source))
             self._parts.append(f'<pre class="source">{spans}</pre>')
         self._pending = ""
 

@@ -22,9 +22,7 @@ def new_plugin(catalog: Catalog, name: str) -> Path:
     folder = Path(name)
     query = folder.name.lower().replace("-", "_").removeprefix("ladlang_")
     if not re.fullmatch(r"[a-z](\w*[a-z0-9])?", query, re.ASCII):
-        raise LadError(
-            f"`{name}` cannot name a plugin", "start with a letter, and use letters, digits, `-` and `_`"
-        )
+        raise LadError(f"`{name}` cannot name a plugin", "start with a letter, and use letters, digits, `-` and `_`")
     if query in catalog.queries or query in RESERVED:
         raise LadError(f"the plugin's query would be `{query}`, and that name is taken")
     if folder.exists():
@@ -33,7 +31,5 @@ def new_plugin(catalog: Catalog, name: str) -> Path:
     for pattern, template in FILES.items():
         path = folder / Template(pattern).substitute(names)
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(
-            Template((TEMPLATES / f"{template}.txt").read_text("utf-8")).substitute(names), "utf-8"
-        )
+        path.write_text(Template((TEMPLATES / f"{template}.txt").read_text("utf-8")).substitute(names), "utf-8")
     return folder

@@ -24,10 +24,7 @@ class ProgressLine:
         self._shown = ""
 
     def update(self, query: str, seconds: float, figures: Mapping[str, object]) -> None:
-        parts = [
-            f"{name} {value:,}" if type(value) is int else f"{name} {value}"
-            for name, value in figures.items()
-        ]
+        parts = [f"{name} {value:,}" if type(value) is int else f"{name} {value}" for name, value in figures.items()]
         line = "  ".join([query, f"{seconds:.1f} s", *parts])[: shutil.get_terminal_size().columns - 1]
         if seconds >= QUIET_SECONDS and line != self._shown:
             self._shown = line

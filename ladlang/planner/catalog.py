@@ -52,14 +52,10 @@ class Catalog:
         self.manager.add_hookspecs(hooks)
         # Ours come first, so that they win any clash.
         installed = [(each.dist.name if each.dist else "", each) for each in entry_points(group="ladlang")]
-        for package, entry in sorted(
-            installed, key=lambda each: (each[0] != "ladlang", each[0], each[1].name)
-        ):
+        for package, entry in sorted(installed, key=lambda each: (each[0] != "ladlang", each[0], each[1].name)):
             self._add(PluginReport(entry.name, package), entry.load)
         for plugin in extra_plugins:
-            self._add(
-                PluginReport(self.manager.get_canonical_name(plugin), ""), partial(lambda it: it, plugin)
-            )
+            self._add(PluginReport(self.manager.get_canonical_name(plugin), ""), partial(lambda it: it, plugin))
         self.queries.update(load=self._load_query(), sweep=SWEEP)
 
     def _add(self, report: PluginReport, load: Callable[[], object]) -> None:
@@ -68,9 +64,7 @@ class Catalog:
             plugin = load()
             self.manager.register(plugin, f"{report.package}:{report.name}")
             self.manager.check_pending()
-            queries, algorithms, formats, extensions = (
-                self._declared(plugin, *each) for each in HOOKS.items()
-            )
+            queries, algorithms, formats, extensions = (self._declared(plugin, *each) for each in HOOKS.items())
         except (Exception, SystemExit) as error:
             if self.manager.has_plugin(f"{report.package}:{report.name}"):
                 self.manager.unregister(name=f"{report.package}:{report.name}")
@@ -129,17 +123,12 @@ class Catalog:
 
     def variants(self, name: str) -> list[Query]:
         """The query with this name, and then its meanings for other types."""
-        return [
-            self.query(name),
-            *(each for each in self.queries.values() if each.variant and each.name == name),
-        ]
+        return [self.query(name), *(each for each in self.queries.values() if each.variant and each.name == name)]
 
     def variants_for(self, name: str, first_argument: Type) -> list[Query]:
         """Those that may take this first argument, or else just the query."""
         variants = self.variants(name)
-        taking = [
-            each for each in variants if each.arguments and each.arguments[0].type.may_take(first_argument)
-        ]
+        taking = [each for each in variants if each.arguments and each.arguments[0].type.may_take(first_argument)]
         return taking or variants[:1]
 
     def algorithms(self, query: str) -> list[Algorithm]:
@@ -150,9 +139,7 @@ class Catalog:
     def algorithm(self, query: str, name: str) -> Algorithm:
         known = self._algorithms.get(query, {})
         if name not in known:
-            raise LadError(
-                f"`{self.query(query).name}` has no algorithm `{name}`", suggest(name, known, "algorithms")
-            )
+            raise LadError(f"`{self.query(query).name}` has no algorithm `{name}`", suggest(name, known, "algorithms"))
         return known[name]
 
     def plugin_of(self, algorithm: Algorithm) -> str:

@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 
+from ladlang.planner.calls import known_format
 from ladlang.planner.catalog import FORMAT, Catalog
-from ladlang.planner.expressions import Typer, constant
+from ladlang.planner.expressions import Typer
 from ladlang.planner.plan import Plan
 from ladlang.plugin.types import ANY, BOOLEAN, DATASET, PATTERNS, TEXT, Type
 from ladlang.syntax import tree
+from ladlang.syntax.tree import constant
 from ladlang.values import Diagnostic, LadError, suggest
 
 DECLARED_TYPES = {"patterns": PATTERNS, "dataset": DATASET}
@@ -64,13 +66,9 @@ class Checker:
             self.typer.expect(setting.value, TEXT)
         if constant(save.path) == "-" and not save.options:
             return
-        if file_format := self.typer.known_format(save.path, save.options):
+        if file_format := known_format(self.catalog, save.path, save.options):
             if file_format.saves is None:
-                raise LadError(
-                    f"the format `{file_format.name}` can be loaded, but not saved", span=save.path.span
-                )
+                raise LadError(f"the format `{file_format.name}` can be loaded, but not saved", span=save.path.span)
             if not file_format.saves.may_take(saved):
-                reason = (
-                    f"a `{file_format.name}` file holds {file_format.saves.name}, but this is {saved.name}"
-                )
+                reason = f"a `{file_format.name}` file holds {file_format.saves.name}, but this is {saved.name}"
                 raise LadError(reason, span=save.value.span)

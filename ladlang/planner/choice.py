@@ -35,9 +35,7 @@ def choose(catalog: Catalog, request: Record, context: Context | None) -> Choice
         if request.using not in (None, algorithm.name):
             passed_over[algorithm.name] = f"the program asks for `{request.using}`"
         elif chosen is not None:
-            passed_over[algorithm.name] = (
-                "unranked" if algorithm.rank is None else f"ranks below `{chosen.name}`"
-            )
+            passed_over[algorithm.name] = "unranked" if algorithm.rank is None else f"ranks below `{chosen.name}`"
         elif reason := _objection(catalog, algorithm, request, context):
             passed_over[algorithm.name] = reason
         else:
@@ -51,9 +49,7 @@ def choose(catalog: Catalog, request: Record, context: Context | None) -> Choice
     raise LadError(f"no algorithm can run this `{query.name}` ({reasons or 'none is installed'})")
 
 
-def _objection(
-    catalog: Catalog, algorithm: Algorithm, request: Record, context: Context | None
-) -> str | None:
+def _objection(catalog: Catalog, algorithm: Algorithm, request: Record, context: Context | None) -> str | None:
     known = {each.name for each in (*catalog.query(request.query).options, *algorithm.options)}
     if foreign := [name for name in request.options if name not in known]:
         return f"it has no option `{foreign[0]}`"

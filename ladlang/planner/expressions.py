@@ -1,21 +1,12 @@
 """The types of expressions."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
-from ladlang.planner.catalog import FORMAT, Catalog
-from ladlang.planner.signatures import (
-    OPERATOR_QUERIES,
-    check_arity,
-    check_readable,
-    find_option,
-    result_type,
-    usage,
-)
-from ladlang.planner.sweeps import cell_query
-from ladlang.plugin import Format
+from ladlang.planner.calls import call_type
+from ladlang.planner.catalog import Catalog
+from ladlang.planner.signatures import OPERATOR_QUERIES, usage
 from ladlang.plugin.types import (
     ANY,
     BOOLEAN,
@@ -34,20 +25,12 @@ from ladlang.plugin.types import (
     type_of,
 )
 from ladlang.syntax import tree
-from ladlang.syntax.tree import Node
+from ladlang.syntax.tree import Node, constant
 from ladlang.values import LadError, suggest
 from ladlang.values.diagnostic import located
 
 NEEDS_PARENTHESES = "a query extends to the end of its statement, so put it in parentheses: `(QUERY ...)`"
 _FOREIGN_CONSTANTS = {"True": "true", "TRUE": "true", "False": "false", "FALSE": "false", "None": "null"}
-
-
-def constant(node: Node) -> Any:
-    """The value of a literal or of a list of literals, else None."""
-    if isinstance(node, tree.Items):
-        items = [constant(each) for each in node.items]
-        return None if any(each is None for each in items) else items
-    return node.value if isinstance(node, tree.Literal) else None
 
 
 class Typer:
@@ -57,6 +40,9 @@ class Typer:
         self.query_keys: dict[Node, str] = {}
         self._known: dict[Node, Type] = {}
 
+    def knowing(self, variables: Mapping[str, Type]) -> "Typer":
+        return Typer(self.catalog, {**self.variables, **variables})
+
     def expect(self, node: Node, wanted: Type, hint: str | None = None) -> None:
         with located(node.span):
             if wanted.may_take(TEXT) and wanted is not ANY and self._is_unknown_name(node):
@@ -64,8 +50,7 @@ class Typer:
             given = self.infer(node)
             if not wanted.may_take(given):
                 raise LadError(
-                    f"expected {wanted.name}, but this is {given.name}",
-                    _type_hint(node, wanted, given) or hint,
+                    f"expected {wanted.name}, but this is {given.name}", _type_hint(node, wanted, given) or hint
                 )
             if (value := constant(node)) is not None:
                 wanted.convert(value)
@@ -104,7 +89,7 @@ class Typer:
                 case tree.Rules():
                     return self._rules(node)
                 case tree.Call():
-                    return self._call(node)
+                    return call_type(self, node)
             raise LadError("a column can be named only in a condition")
 
     def _where(self, where: tree.Where) -> Type:
@@ -119,9 +104,7 @@ class Typer:
             self._condition(rule.condition)
             self.expect(rule.decision, CLASS)
             if (rule.weight is None) != (rules.rules[0].weight is None):
-                raise LadError(
-                    "some rules carry a weight, and some do not", "give one to all or to none", rule.span
-                )
+                raise LadError("some rules carry a weight, and some do not", "give one to all or to none", rule.span)
             if rule.weight is not None:
                 self.expect(rule.weight, NUMBER)
         if rules.otherwise is not None:
@@ -136,9 +119,7 @@ class Typer:
         if isinstance(node, tree.Access | tree.Call | tree.Where | tree.Items):
             self.infer(node)
         elif isinstance(node, tree.Operation | tree.Unary) and node.operator in ("&", "|", "~"):
-            raise LadError(
-                f"`{node.operator}` is for pattern sets", "conditions use `and`, `or` and `not`", node.span
-            )
+            raise LadError(f"`{node.operator}` is for pattern sets", "conditions use `and`, `or` and `not`", node.span)
         else:
             for child in node.children():
                 self._condition(child)
@@ -148,24 +129,14 @@ class Typer:
 
     def _unknown_name(self, name: str, otherwise: str | None = None) -> LadError:
         if name in self.catalog.queries:
-            return LadError(
-                f"`{name}` is a query, not a variable", f"write `{usage(self.catalog.queries[name])}`"
-            )
-        hint = (
-            suggest(name, self.variables, listing=False) or otherwise or f"bind it first: `let {name} = ...`"
-        )
+            return LadError(f"`{name}` is a query, not a variable", f"write `{usage(self.catalog.queries[name])}`")
+        hint = suggest(name, self.variables, listing=False) or otherwise or f"bind it first: `let {name} = ...`"
         if name in _FOREIGN_CONSTANTS:
             hint = f"write `{_FOREIGN_CONSTANTS[name]}`"
         return LadError(f"`{name}` is not defined", hint)
 
     def _operation(self, operator: str, operands: Sequence[Node]) -> Type:
-        wanted = (
-            BOOLEAN
-            if operator in ("and", "or", "not")
-            else PATTERNS
-            if operator in OPERATOR_QUERIES
-            else NUMBER
-        )
+        wanted = BOOLEAN if operator in ("and", "or", "not") else PATTERNS if operator in OPERATOR_QUERIES else NUMBER
         if operator == "*":
             first = self.infer(operands[0])
             wanted = ANY if first is ANY else NUMBER if NUMBER.may_take(first) else PATTERNS
@@ -179,9 +150,7 @@ class Typer:
         for operator, left, right in zip(node.operators, kinds, kinds[1:], strict=False):
             if operator in ("in", "not in"):
                 if not (LIST | PATTERNS).may_take(right):
-                    raise LadError(
-                        f"`{operator}` needs a list, but this is {right.name}", "write `x in [1, 2]`"
-                    )
+                    raise LadError(f"`{operator}` needs a list, but this is {right.name}", "write `x in [1, 2]`")
             elif PATTERNS in (left, right):
                 hint = "`equiv P, Q` compares spans; a query in a comparison goes in parentheses: `(count P) == 6`"
                 raise LadError(f"`{operator}` cannot compare pattern sets", hint)
@@ -189,74 +158,13 @@ class Typer:
                 raise LadError(f"cannot compare {left.name} with {right.name}")
         return BOOLEAN
 
-    def _call(self, call: tree.Call) -> Type:
-        with located(call.query.span):
-            if call.query.text == "print":
-                raise LadError("there is no query `print`", "a value on a line of its own is shown")
-            query = self.catalog.query(call.query.text)
-            check_arity(query, len(call.arguments))
-        if query.name == "sweep":
-            return self._sweep(call)
-        if len(self.catalog.variants(query.name)) > 1:
-            query, *others = self.catalog.variants_for(query.name, self.infer(call.arguments[0]))
-            if others:  # Only the data can tell which is meant.
-                for part in (*call.arguments[1:], *(each.value for each in call.options)):
-                    self.infer(part)
-                return ANY
-        self.query_keys[call] = query.key
-        for argument, declared in zip(call.arguments, query.arguments, strict=True):
-            self.expect(argument, declared.type, f"write `{usage(query)}`")
-        if call.using:
-            with located(call.using.span):
-                self.catalog.algorithm(query.key, call.using.text)
-        given: set[str] = set()
-        for setting in call.options:
-            with located(setting.name.span):
-                if setting.name.text in given:
-                    raise LadError(f"`{setting.name.text}` is given twice")
-                given.add(setting.name.text)
-                option = find_option(
-                    self.catalog, query, setting.name.text, call.using.text if call.using else None
-                )
-            self.expect(setting.value, option.type)
-        if call.within:
-            self.expect(call.within, DURATION)
-        if query.name == "load" and (file_format := self.known_format(call.arguments[0], call.options)):
-            check_readable(file_format, given)
-            return file_format.loads or ANY
-        return result_type(query)
-
-    def _sweep(self, sweep: tree.Call) -> Type:
-        swept: dict[str, Type] = {}
-        for setting in sweep.options:
-            self.expect(setting.value, LIST, f"give a list of values: [{setting.value.span.text}]")
-            if setting.name.text in swept:
-                raise LadError(f"`{setting.name.text}` is given twice", span=setting.name.span)
-            swept[setting.name.text] = self.infer(setting.value).item or ANY
-        named = next((constant(each.value) for each in sweep.options if each.name.text == "using"), None)
-        for using in named or [None]:
-            Typer(self.catalog, {**self.variables, **swept}).infer(cell_query(sweep, using))
-        if sweep.within:
-            self.expect(sweep.within, DURATION)
-        return DATASET
-
-    def known_format(self, path: Node, options: Sequence[tree.Setting]) -> Format | None:
-        """A file's format, if the program's text alone tells it."""
-        named = next((each.value for each in options if each.name.text == FORMAT.name), None)
-        if constant(named or path) is None:
-            return None
-        with located((named or path).span):
-            return self.catalog.format(constant(path) or "", constant(named) if named else None)
-
 
 def _type_hint(node: Node, wanted: Type, given: Type) -> str | None:
     if wanted is DURATION:
         return "give it a unit: `500ms`, `30s`, `5m`"
     if wanted is BOOLEAN and isinstance(node, tree.Call):
         return 'compare one of its fields: `(QUERY ...).status == "exact"`'
-    if isinstance(node, tree.Comparison | tree.Where) or (
-        isinstance(node, tree.Operation) and given is BOOLEAN
-    ):
+    if isinstance(node, tree.Comparison | tree.Where) or (isinstance(node, tree.Operation) and given is BOOLEAN):
         return NEEDS_PARENTHESES
     if given is TEXT and wanted.may_take(LIST) and wanted.item:
         return f"write a list: [{node.span.text}]"

@@ -38,12 +38,7 @@ def find_option(catalog: Catalog, query: Query, name: str, using: str | None) ->
     if owners := [owner for owner, option in theirs if option.name == name]:
         raise LadError(f"`{using}` has no option `{name}`", f"it belongs to `using {owners[0]}`")
     names = [option.name for option in (*query.options, *(option for _, option in theirs))]
-    clause = {
-        "algorithm": "using NAME",
-        "timeout": "within 30s",
-        "within": "within 30s",
-        "using": "using NAME",
-    }
+    clause = {"algorithm": "using NAME", "timeout": "within 30s", "within": "within 30s", "using": "using NAME"}
     hint = f"write `{clause[name]}`" if name in clause else suggest(name, names, "options")
     raise LadError(f"`{query.name}` has no option `{name}`", hint)
 
@@ -54,9 +49,7 @@ def check_readable(file_format: Format, options: Iterable[str]) -> None:
     known = [each.name for each in (FORMAT, *file_format.options)]
     for name in options:
         if name not in known:
-            raise LadError(
-                f"the format `{file_format.name}` has no option `{name}`", suggest(name, known, "options")
-            )
+            raise LadError(f"the format `{file_format.name}` has no option `{name}`", suggest(name, known, "options"))
 
 
 def result_type(query: Query) -> Type:

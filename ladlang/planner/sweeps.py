@@ -22,13 +22,9 @@ SWEEP = Query(
 
 def swept_query(sweep: tree.Call) -> tree.Call:
     if sweep.using:
-        raise LadError(
-            "`sweep` has no algorithms", 'to compare those of its query, write `with using = ["a", "b"]`'
-        )
+        raise LadError("`sweep` has no algorithms", 'to compare those of its query, write `with using = ["a", "b"]`')
     if not isinstance(query := sweep.arguments[0], tree.Call) or not sweep.options:
-        raise LadError(
-            "`sweep` takes a query, and lists of values", "write `sweep (sofia D) with limit = [10, 100]`"
-        )
+        raise LadError("`sweep` takes a query, and lists of values", "write `sweep (sofia D) with limit = [10, 100]`")
     return query
 
 

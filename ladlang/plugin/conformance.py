@@ -34,9 +34,7 @@ def check_algorithm(
     _insist(answered > 0, f"`{algorithm}` declined every case; pass `cases` that it accepts")
 
 
-def _check_case(
-    session: Any, query: str, algorithm: str, arguments: Sequence[Any], options: dict[str, Any]
-) -> bool:
+def _check_case(session: Any, query: str, algorithm: str, arguments: Sequence[Any], options: dict[str, Any]) -> bool:
     before = _text(arguments)
     try:
         answer = session.query(query, *arguments, using=algorithm, **options)
@@ -46,24 +44,15 @@ def _check_case(
         raise
     _insist(_text(arguments) == before, "it changed its input")
     _insist(
-        _text(session.query(query, *arguments, using=algorithm, **options)) == _text(answer),
-        "a second run differs",
+        _text(session.query(query, *arguments, using=algorithm, **options)) == _text(answer), "a second run differs"
     )
     if isinstance(answer, Result):
-        _insist(
-            answer.status in ("exact", "heuristic"),
-            f"the status is {answer.status!r}, though nothing stopped it",
-        )
+        _insist(answer.status in ("exact", "heuristic"), f"the status is {answer.status!r}, though nothing stopped it")
         shared = {each.name for each in session.catalog.query(query).options}
-        default = session.query(
-            query, *arguments, **{name: each for name, each in options.items() if name in shared}
-        )
+        default = session.query(query, *arguments, **{name: each for name, each in options.items() if name in shared})
         for name in SETTLED_FIELDS if answer.status == default.status == "exact" else ():
             mine, theirs = answer.fields.get(name), default.fields.get(name)
-            _insist(
-                mine == theirs,
-                f"it says that `{name}` is exactly {mine}, but `{default.algorithm}` has {theirs}",
-            )
+            _insist(mine == theirs, f"it says that `{name}` is exactly {mine}, but `{default.algorithm}` has {theirs}")
         session.query(query, *arguments, using=algorithm, within=0, **options)
     return True
 

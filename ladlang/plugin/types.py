@@ -1,28 +1,17 @@
 """The types that declarations name. The checker compares them, and the runtime converts values to them."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ladlang.values import (
-    Condition,
-    Dataset,
-    Duration,
-    LadError,
-    Listing,
-    PatternSet,
-    Result,
-    RuleSet,
-    suggest,
-)
-from ladlang.values.conditions import Member
+from ladlang.values import Condition, Dataset, Duration, LadError, Listing, PatternSet, Result, RuleSet, suggest
+from ladlang.values.conversion import as_patterns
 from ladlang.values.frames import Frame, as_dataset
 from ladlang.values.graphs import Graph
 from ladlang.values.origins import traced
 from ladlang.values.pictures import Picture
-from ladlang.values.text import quote_name
 
 MOST_LISTED = 1_000_000
 
@@ -69,12 +58,7 @@ class Type:
         fields = {**(self.main.fields if self.main else {}), **self.fields}
         if name in fields:
             return fields[name].type
-        if (
-            self is ANY
-            or self.alternatives
-            or Mapping in self.classes
-            or (self.main and self.main.alternatives)
-        ):
+        if self is ANY or self.alternatives or Mapping in self.classes or (self.main and self.main.alternatives):
             return ANY
         raise LadError(f"{self.name} has no field `{name}`", suggest(name, fields, "fields"))
 
@@ -98,9 +82,7 @@ class Type:
                     return choice.refine(value) if choice.refine else value
         if isinstance(value, Result) and value.main:
             if value.value is None:
-                why = (
-                    "was stopped before it had any" if value.status == "stopped" else "was not asked for any"
-                )
+                why = "was stopped before it had any" if value.status == "stopped" else "was not asked for any"
                 raise LadError(f"`{value.query}` {why} `{value.main}`")
             return self.convert(value.value)
         raise LadError(f"expected {self.name}, but this is {type_of(value).name}")
@@ -151,31 +133,6 @@ def list_of(item: Type) -> Type:
     return made
 
 
-def _as_patterns(value: Any) -> PatternSet:
-    if isinstance(value, PatternSet):
-        return value
-    if isinstance(value, Dataset | Frame):
-        return _rows_as_strings(as_dataset(value))
-    if isinstance(value, list | tuple) and all(isinstance(each, str) for each in value):
-        return PatternSet.of(value)
-    cells = np.asarray(value, object if isinstance(value, list | tuple) else None)
-    if cells.ndim != 2 or not cells.shape[1] or not ((cells == 0) | (cells == 1)).all():
-        raise LadError("expected a pattern set, but this is not a matrix of 0 and 1")
-    return PatternSet.from_symbols(cells.astype(np.uint8) + ord("0")).distinct()
-
-
-def _rows_as_strings(dataset: Dataset) -> PatternSet:
-    if dataset.label is not None and len(np.unique(dataset.column(dataset.label).codes())) > 1:
-        hint = f"pick one class first: `(D where {quote_name(dataset.label)} == ...)`"
-        raise LadError("this dataset holds several classes, so its rows are not one set of strings", hint)
-    bits = np.zeros((len(dataset), len(dataset.features)), np.bool_)
-    for at, column in enumerate(dataset.features):
-        if not Member(column.name, (0, 1)).holds(dataset).all():
-            raise LadError(f"`{column.name}` holds more than 0 and 1, so the rows are not strings")
-        bits[:, at] = Member(column.name, (1,)).holds(dataset)
-    return replace(_as_patterns(bits), input_names=tuple(each.name for each in dataset.features))
-
-
 def listing_of(name: str, *item_fields: Field, item: "Type | None" = None) -> Type:
     """The type of a `Listing` whose items have these fields, or are of this type."""
     item = item or Type(f"an item of {name}", (Mapping,), {each.name: each for each in item_fields})
@@ -186,7 +143,6 @@ def listing_of(name: str, *item_fields: Field, item: "Type | None" = None) -> Ty
 
 ANY = Type("a value")
 NUMBER = number()
-INTEGER = number(whole=True)
 COUNT = number(0, whole=True)
 SHARE = number(0, 1)
 TEXT = Type("text", (str,))
@@ -196,10 +152,7 @@ LIST = list_of(ANY)
 MAPPING = Type("a mapping", (Mapping,))
 RESULT = Type("a result", (Result,))
 PATTERNS = Type(
-    "a pattern set",
-    (PatternSet,),
-    converts_from=(np.ndarray, list, tuple, Dataset, Frame),
-    refine=_as_patterns,
+    "a pattern set", (PatternSet,), converts_from=(np.ndarray, list, tuple, Dataset, Frame), refine=as_patterns
 )
 PATTERNS.with_fields(
     Field("count", COUNT, "the number of patterns"),
@@ -245,23 +198,12 @@ RULES.with_fields(
 )
 
 
+_PLAIN = (BOOLEAN, DURATION, NUMBER, TEXT)
+_COMPOUND = (PATTERNS, DATASET, RULES, LIST, LISTING, MAPPING, CONDITION, GRAPH, PICTURE, RESULT)
+
+
 def type_of(value: object) -> Type:
-    for known in (
-        BOOLEAN,
-        DURATION,
-        NUMBER,
-        TEXT,
-        PATTERNS,
-        DATASET,
-        RULES,
-        LIST,
-        LISTING,
-        MAPPING,
-        CONDITION,
-        GRAPH,
-        PICTURE,
-        RESULT,
-    ):
+    for known in (*_PLAIN, *_COMPOUND):
         if isinstance(value, known.classes):
             return known
     return Type("null" if value is None else f"a Python {type(value).__name__}", (type(value),))

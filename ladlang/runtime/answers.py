@@ -44,9 +44,7 @@ def checked(query: Query, inputs: dict[str, Any], answer: Any, supervisor: Super
         raise WrongAnswer(f"{answer.status!r} is not a status")
     if (check := query.check) is not None:
         try:
-            supervisor.run(
-                lambda: call(check, {**inputs, "context": own, "answer": answer}), CHECKER_PATIENCE
-            )
+            supervisor.run(lambda: call(check, {**inputs, "context": own, "answer": answer}), CHECKER_PATIENCE)
         finally:
             own.cancel()
     return answer
@@ -83,9 +81,7 @@ def blaming(culprit: str, unless: tuple[type[Exception], ...] = ()) -> Iterator[
     except expected:
         raise
     except WrongAnswer as error:
-        raise LadError(
-            f"{culprit} gave a wrong answer: {error}", "try another algorithm with `using`"
-        ) from error
+        raise LadError(f"{culprit} gave a wrong answer: {error}", "try another algorithm with `using`") from error
     except WorkerFailed as error:
         raise LadError(f"the solver of {culprit} failed: {error}", "try another `solver`") from error
     except ClusterFailed as error:

@@ -39,9 +39,7 @@ class Sum:
     @property
     def column(self) -> str | None:
         """The name, if the sum is just one column."""
-        return (
-            self.terms[0][1] if len(self.terms) == 1 and self.terms[0][0] == 1 and not self.constant else None
-        )
+        return self.terms[0][1] if len(self.terms) == 1 and self.terms[0][0] == 1 and not self.constant else None
 
 
 def named_columns(condition: Node) -> set[str]:
@@ -78,9 +76,7 @@ class ConditionReader:
     def _comparison(self, symbol: str, left: Any, right: Any) -> Condition:
         if not isinstance(left, Sum) and not isinstance(right, Sum):
             if self.columns is None:
-                raise LadError(
-                    "this compares no column", "a column with the name of a variable goes in backticks"
-                )
+                raise LadError("this compares no column", "a column with the name of a variable goes in backticks")
             return _always(bool(compare(symbol, left, right)))
         if symbol in ("in", "not in"):
             if isinstance(right, Sum):

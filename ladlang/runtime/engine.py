@@ -30,9 +30,7 @@ class Engine:
         self.machine = machine
         self.progress = progress
 
-    def request(
-        self, name: str, arguments: Sequence[Any], options: Mapping[str, Any], using: str | None
-    ) -> Record:
+    def request(self, name: str, arguments: Sequence[Any], options: Mapping[str, Any], using: str | None) -> Record:
         """A call, checked against the query's declaration, with its values converted. A null option is unset."""
         query = self.query_for(name, arguments)
         name = query.key
@@ -61,9 +59,7 @@ class Engine:
         scope = self.context()
         return attend(Task(lambda: work(scope)), scope, self.progress)
 
-    def answer(
-        self, scope: Context, request: Record, within: float | None = None, partial: bool = False
-    ) -> Any:
+    def answer(self, scope: Context, request: Record, within: float | None = None, partial: bool = False) -> Any:
         """The result of a user's request. `partial` says that its input came from a list that was cut short."""
         context = self.context(within, scope)
         name = self.catalog.query(request.query).name
@@ -74,27 +70,16 @@ class Engine:
             if scope.cancelled:
                 raise Interrupted(None) from None
             reason = ", ".join(context.notes) or "time ran out"
-            raise LadError(
-                f"`{name}` was stopped ({reason}), and part of its answer would be of no use"
-            ) from None
+            raise LadError(f"`{name}` was stopped ({reason}), and part of its answer would be of no use") from None
         if scope.cancelled:
             raise Interrupted(answer)
         return answer
 
     def _ask(
-        self,
-        parent: Context,
-        name: str,
-        arguments: Sequence[Any],
-        options: Mapping[str, Any],
-        using: str | None,
+        self, parent: Context, name: str, arguments: Sequence[Any], options: Mapping[str, Any], using: str | None
     ) -> Any:
         answer = self._answer(parent.child(), self.request(name, arguments, options, using), partial=False)
-        if (
-            isinstance(answer, Result)
-            and answer.status == "stopped"
-            and (answer.partial or answer.value is None)
-        ):
+        if isinstance(answer, Result) and answer.status == "stopped" and (answer.partial or answer.value is None):
             raise Stopped  # The asker would take part of a list, or a null, for the answer.
         return answer
 
@@ -105,9 +90,7 @@ class Engine:
         with blaming(f"`{query.name} using {algorithm.name}` (plugin `{self.catalog.plugin_of(algorithm)}`)"):
             try:
                 if self._goes_to_the_cluster(query, context):
-                    answer = found(
-                        lambda: run_remotely(context, request, algorithm.name), supervisor, REMOTE_PATIENCE
-                    )
+                    answer = found(lambda: run_remotely(context, request, algorithm.name), supervisor, REMOTE_PATIENCE)
                 else:
                     answer = found(lambda: call(algorithm.run, inputs), supervisor)
                 answer = checked(query, inputs, answer, supervisor, self.context())
@@ -125,7 +108,5 @@ class Engine:
 
     def _goes_to_the_cluster(self, query: Query, context: Context) -> bool:
         """An enumeration stays and spreads its subtrees, unless it is one of many. Plain values are cheap."""
-        is_worth_it = (
-            query.returns is None and not query.blind and (context.is_one_of_many or not query.enumerates)
-        )
+        is_worth_it = query.returns is None and not query.blind and (context.is_one_of_many or not query.enumerates)
         return self.machine.cluster is not None and context.is_spread and is_worth_it

@@ -163,9 +163,7 @@ class Evaluator:
                 for each, text in zip(values, texts, strict=True)
             ]
         fixed = {
-            each: self.evaluate(each)
-            for each in swept_query(call).arguments
-            if not mentioned(each) & choices.keys()
+            each: self.evaluate(each) for each in swept_query(call).arguments if not mentioned(each) & choices.keys()
         }
 
         def cell(context: Context, values: dict[str, Any]) -> Any:
@@ -181,6 +179,4 @@ class Evaluator:
             with located(node.span):
                 arguments[at] = declared.type.convert(arguments[at])
         options = {each.name.text: self.evaluate(each.value) for each in call.options}
-        return self.engine.request(
-            call.query.text, arguments, options, call.using.text if call.using else None
-        )
+        return self.engine.request(call.query.text, arguments, options, call.using.text if call.using else None)

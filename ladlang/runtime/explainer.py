@@ -21,9 +21,7 @@ class Pending(Exception):
 
 
 class Explainer(Evaluator):
-    def __init__(
-        self, engine: Engine, scope: Context, values: Mapping[str, Any], directory: Path, plan: Plan
-    ) -> None:
+    def __init__(self, engine: Engine, scope: Context, values: Mapping[str, Any], directory: Path, plan: Plan) -> None:
         super().__init__(engine, scope, values, directory)
         self._plan_keys = plan.query_keys
         self.explanation = Explanation([])
@@ -68,10 +66,7 @@ class Explainer(Evaluator):
         if after:
             options = dict.fromkeys(each.name.text for each in call.options)
             request = Record(
-                self._plan_keys.get(call, call.query.text),
-                (),
-                options,
-                call.using.text if call.using else None,
+                self._plan_keys.get(call, call.query.text), (), options, call.using.text if call.using else None
             )
         else:
             request = self.request(call)

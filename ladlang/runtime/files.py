@@ -46,9 +46,7 @@ def read_bytes(path: Path) -> bytes:
         raise LadError(f"cannot read `{path}`: {error.strerror}") from None
 
 
-def load(
-    engine: Engine, scope: Context, request: Record, directory: Path, within: float | None = None
-) -> Any:
+def load(engine: Engine, scope: Context, request: Record, directory: Path, within: float | None = None) -> Any:
     (path,) = request.arguments
     file_format = engine.catalog.format(path, request.options.get("format"))
     check_readable(file_format, request.options)
@@ -68,9 +66,7 @@ def load(
         with blaming(f"the reader of the format `{file_format.name}`"):
             value = Supervisor(context).run(read, patience=0)
     except Stopped:
-        raise (
-            Interrupted(None) if scope.cancelled else LadError(f"time ran out while loading `{path}`")
-        ) from None
+        raise (Interrupted(None) if scope.cancelled else LadError(f"time ran out while loading `{path}`")) from None
     for note in context.notes:
         _log.warning("%s: %s", path, note)
     return value

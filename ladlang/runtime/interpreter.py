@@ -31,13 +31,7 @@ class Step(NamedTuple):
 
     @property
     def name(self) -> str | None:
-        return (
-            self.statement.name.text
-            if isinstance(self.statement, tree.Binding)
-            else "_"
-            if self.is_shown
-            else None
-        )
+        return self.statement.name.text if isinstance(self.statement, tree.Binding) else "_" if self.is_shown else None
 
     @property
     def is_shown(self) -> bool:
@@ -54,9 +48,7 @@ class Interpreter:
         def work(statement: tree.Statement, scope: Context, needs: list[Step]) -> Step:
             early = {step.name: step for step in needs if step.name}
             values = ChainMap({name: step.value for name, step in early.items()}, self.values)
-            partial = self._partial_names - early.keys() | {
-                name for name, step in early.items() if step.is_partial
-            }
+            partial = self._partial_names - early.keys() | {name for name, step in early.items() if step.is_partial}
             evaluator = Evaluator(self.engine, scope, values, directory, partial)
             with located(statement.span):
                 return Step(statement, _value_of(statement, evaluator, params, plan), evaluator.partial)
@@ -98,21 +90,15 @@ def _value_of(statement: tree.Statement, evaluator: Evaluator, params: Mapping[s
         case tree.Save():
             value, path = map(evaluator.evaluate, (statement.value, statement.path))
             options = {each.name.text: evaluator.evaluate(each.value) for each in statement.options}
-            return lambda: files.save(
-                evaluator.engine, value, TEXT.convert(path), options, evaluator.directory
-            )
+            return lambda: files.save(evaluator.engine, value, TEXT.convert(path), options, evaluator.directory)
         case tree.Explain():
-            explainer = Explainer(
-                evaluator.engine, evaluator.scope, evaluator.values, evaluator.directory, plan
-            )
+            explainer = Explainer(evaluator.engine, evaluator.scope, evaluator.values, evaluator.directory, plan)
             explainer.outcome(statement.value)
             return explainer.explanation
     return evaluator.evaluate(statement.value)
 
 
-def _bound_value(
-    binding: tree.Binding, params: Mapping[str, Any], evaluate: Callable[[tree.Node], Any]
-) -> Any:
+def _bound_value(binding: tree.Binding, params: Mapping[str, Any], evaluate: Callable[[tree.Node], Any]) -> Any:
     if binding.keyword == "param" and binding.name.text in params:
         return params[binding.name.text]
     value = evaluate(binding.value)

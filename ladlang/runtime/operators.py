@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from ladlang.plugin.types import BOOLEAN, NUMBER, type_of
-from ladlang.values import Dataset, LadError, PatternSet, Result
+from ladlang.values import Dataset, LadError, Listing, PatternSet, Result
 from ladlang.values.conditions import COMPARATORS
 from ladlang.values.frames import Frame
 
@@ -56,9 +56,7 @@ def compare(symbol: str, left: Any, right: Any) -> bool | None:
     if left is None or right is None:
         return bool(COMPARATORS[symbol](left, right)) if symbol in ("==", "!=") else None
     kind = type_of(left)
-    if kind.classes != type_of(right).classes or (
-        isinstance(left, Mapping | list) and symbol not in ("==", "!=")
-    ):
+    if kind.classes != type_of(right).classes or (isinstance(left, Mapping | list) and symbol not in ("==", "!=")):
         raise LadError(f"`{symbol}` cannot compare {kind.name} with {type_of(right).name}")
     return bool(COMPARATORS[symbol](left, right))
 
@@ -67,4 +65,5 @@ def _comparable(value: Any) -> Any:
     value = plain(value)
     if isinstance(value, Frame | Dataset | np.ndarray):
         raise LadError("tables cannot be compared", "compare a field, as in `D.count == 10`")
-    return [_comparable(each) for each in value] if isinstance(value, list | tuple) else value
+    is_list = isinstance(value, list | tuple | Listing) and not isinstance(value, PatternSet)
+    return list(map(_comparable, value)) if is_list else value

@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from ladlang.planner import Plan
-from ladlang.planner.expressions import constant
 from ladlang.plugin.types import type_of
 from ladlang.runtime.files import OutsideText
 from ladlang.syntax import parse, tree
+from ladlang.syntax.tree import constant
 from ladlang.values import LadError, Source, suggest
 
 

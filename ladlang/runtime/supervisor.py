@@ -68,9 +68,7 @@ class Supervisor:
         return task.result()
 
 
-def attend(
-    task: Task[T], scope: Context, progress: Progress | None, meanwhile: Callable[[], None] | None = None
-) -> T:
+def attend(task: Task[T], scope: Context, progress: Progress | None, meanwhile: Callable[[], None] | None = None) -> T:
     """Wait on the caller's thread, which is the one that Ctrl-C reaches, and show progress."""
     try:
         while not task.done.wait(POLL_SECONDS):

@@ -37,9 +37,7 @@ def sweep(
             outcome = None
         figures["done"] += 1
         fields = _plain_fields(outcome)
-        return dict(
-            zip(distinct_names([*labels, *fields]), [*labels.values(), *fields.values()], strict=True)
-        )
+        return dict(zip(distinct_names([*labels, *fields]), [*labels.values(), *fields.values()], strict=True))
 
     table = table_of(scope.child(within).map(row, list(product(*choices.values()))))
     if scope.cancelled:

@@ -59,9 +59,7 @@ class Layout:
                 self.lines.append(Line(level + 1))
             code, mark, comment = text.partition("#")
             line = self.lines[-1]
-            line.code = (
-                f"{line.code} {' '.join(re.sub(r' *,', ', ', ' '.join(code.split())).split())}".strip()
-            )
+            line.code = f"{line.code} {' '.join(re.sub(r' *,', ', ', ' '.join(code.split())).split())}".strip()
             line.comment = (mark + comment).strip()
         last = self.lines[-1]
         if not last.code:
@@ -79,9 +77,7 @@ class Layout:
                 start -= 1
             while stop < len(codes) and trailing[stop]:
                 stop += 1
-            texts.append(
-                codes[at].ljust(max((len(each) + 2 for each in codes[start:stop]), default=0)) + line.comment
-            )
+            texts.append(codes[at].ljust(max((len(each) + 2 for each in codes[start:stop]), default=0)) + line.comment)
         return re.sub(r"\n{3,}", "\n\n", "\n".join(texts)).strip("\n") + "\n" * any(texts)
 
 

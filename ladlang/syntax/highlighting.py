@@ -37,15 +37,10 @@ def _kind(before: list[Token], token: Token, after: list[Token]) -> str:
     if token.type != "NAME":
         return _KINDS.get(token.type, "keyword" if token[0].isalpha() else "plain")
     types = [each.type for each in before]
-    can_start = types[-1:] in (
-        [],
-        ["_END"],
-        ["LPAR"],
-        ["ASSERT"],
-        ["EXPLAIN"],
-        ["NOT"],
-        ["SAVE"],
-    ) or types == ["NAME", "EQUAL"]
+    can_start = types[-1:] in ([], ["_END"], ["LPAR"], ["ASSERT"], ["EXPLAIN"], ["NOT"], ["SAVE"]) or types == [
+        "NAME",
+        "EQUAL",
+    ]
     return "query" if can_start and after and after[0].type in _QUERY_FOLLOWERS else "plain"
 
 
@@ -53,10 +48,6 @@ def _between(text: str) -> Iterator[tuple[str, str]]:
     """Spaces, comments, and whatever follows a character that cannot be read."""
     for line in text.splitlines(keepends=True):
         yield (
-            "comment"
-            if line.lstrip().startswith("#")
-            else "text"
-            if line.lstrip().startswith('"')
-            else "plain",
+            "comment" if line.lstrip().startswith("#") else "text" if line.lstrip().startswith('"') else "plain",
             line,
         )

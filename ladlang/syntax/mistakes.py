@@ -103,9 +103,7 @@ def _token_hint(
     return f"a value or a name must follow `{last}`" if seen and "NAME" in expected else None
 
 
-def _hint_between_values(
-    words: list[str], last: Token, token: Token, following: Token, queries: Container[str]
-) -> str:
+def _hint_between_values(words: list[str], last: Token, token: Token, following: Token, queries: Container[str]) -> str:
     if following.type == "EQUAL" and token.type == "NAME":
         return "separate options with commas" if "WITH" in words else f"write `with {token} = ...`"
     if token.type == "LSQB" and token.start_pos == last.end_pos:

@@ -71,6 +71,4 @@ def _limit_nesting(statement: Statement) -> None:
 
 
 def _too_long(source: Source, limit: str) -> LadError:
-    return LadError(
-        f"{source.name} is longer than the limit of {limit}", "keep data in a file, and `load` it"
-    )
+    return LadError(f"{source.name} is longer than the limit of {limit}", "keep data in a file, and `load` it")

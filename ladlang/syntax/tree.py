@@ -13,9 +13,7 @@ class Node:
 
     def children(self) -> Iterator["Node"]:
         for part in vars(self).values():
-            yield from (
-                each for each in (part if isinstance(part, tuple) else (part,)) if isinstance(each, Node)
-            )
+            yield from (each for each in (part if isinstance(part, tuple) else (part,)) if isinstance(each, Node))
 
     def walk(self) -> Iterator["Node"]:
         """This node and all below it, inner ones first."""
@@ -146,3 +144,11 @@ class Explain(Statement):
 @dataclass(eq=False)
 class Show(Statement):
     pass
+
+
+def constant(node: Node) -> Any:
+    """The value of a literal or of a list of literals, else None."""
+    if isinstance(node, Items):
+        items = [constant(each) for each in node.items]
+        return None if any(each is None for each in items) else items
+    return node.value if isinstance(node, Literal) else None

@@ -82,9 +82,7 @@ def find_directions(context: Context, dataset: Dataset, count: int) -> list[Term
     cells, scales = _standardised(np.array([each.cells[rows] for each in columns], np.float64), weights)
     masses = np.bincount(classes, weights).round(6)
     heaviest = np.argsort(-masses, kind="stable")[: min(MOST_CLASSES, np.count_nonzero(masses))]
-    roots = [
-        Region(cells, classes == each, weights) for each in heaviest[: 1 if len(heaviest) == 2 else None]
-    ]
+    roots = [Region(cells, classes == each, weights) for each in heaviest[: 1 if len(heaviest) == 2 else None]]
     found = _search(context, roots, scales, REGIONS_PER_DIRECTION * count + len(roots))
     return [_terms(each / scales, each, [column.name for column in columns]) for each in found[:count]]
 
@@ -203,9 +201,7 @@ def _refitted(region: Region, start: Candidate, share: float) -> Floats:
     if band.own.all() or not band.own.any():
         return start.factors
     used = np.flatnonzero(start.factors)
-    inputs = np.vstack(
-        [band.cells[used] - band.cells[used].mean(axis=1, keepdims=True), np.ones(len(band.own))]
-    )
+    inputs = np.vstack([band.cells[used] - band.cells[used].mean(axis=1, keepdims=True), np.ones(len(band.own))])
     fitted, ridge = np.zeros(len(inputs)), 10 * RIDGE
     for _ in range(8):
         chances = (1 + np.tanh(np.einsum("i,ir->r", fitted, inputs) / 2)) / 2
@@ -228,9 +224,7 @@ def _rounded(factors: Floats, scales: Floats, digits: int) -> Floats:
 def _terms(raw: Floats, standard: Floats, names: list[str]) -> Terms:
     order = np.argsort(-np.abs(standard), kind="stable")[: np.count_nonzero(standard)]
     lead = int(np.flatnonzero(standard == 1)[0])
-    return tuple(
-        (float(f"{raw[at] / raw[lead]:.3g}"), names[at]) for at in (lead, *order[order != lead].tolist())
-    )
+    return tuple((float(f"{raw[at] / raw[lead]:.3g}"), names[at]) for at in (lead, *order[order != lead].tolist()))
 
 
 def _entropy(own: Floats, total: Floats) -> Floats:

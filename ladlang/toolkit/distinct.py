@@ -23,9 +23,7 @@ def row_digests(context: Context, rows: int, columns: Sequence[Column]) -> Words
     return digests
 
 
-def distinct_sample(
-    context: Context, dataset: Dataset, columns: Sequence[Column], most: int
-) -> tuple[Ints, Floats]:
+def distinct_sample(context: Context, dataset: Dataset, columns: Sequence[Column], most: int) -> tuple[Ints, Floats]:
     """About `most` rows that differ in these columns, and the weight that each stands for.
 
     The first column is the label. Rows without one, or of weight 0, are absent; rare classes are kept whole.

@@ -63,9 +63,7 @@ def nothing(title: str) -> Picture:
 
 def class_looks(classes: Iterable[Any]) -> dict[Any, tuple[str, str]]:
     """Each class's colour and marker, by the order of the names, so that pictures agree."""
-    ordered = sorted(
-        set(classes), key=lambda each: (0, each) if isinstance(each, int | float) else (1, str(each))
-    )
+    ordered = sorted(set(classes), key=lambda each: (0, each) if isinstance(each, int | float) else (1, str(each)))
     return {each: (COLOURS[at % len(COLOURS)], MARKERS[at % len(MARKERS)]) for at, each in enumerate(ordered)}
 
 
@@ -125,9 +123,7 @@ def heads(axes: Axes, names: Sequence[str], pitch: float, size: float = 8) -> No
     axes.set_xticks(range(len(names)), names, size=size, **({} if fits else turn))
 
 
-def bars(
-    axes: Axes, places: Any, lengths: Any, texts: Sequence[str], colour: Any = BLUE, thick: float = 0.6
-) -> None:
+def bars(axes: Axes, places: Any, lengths: Any, texts: Sequence[str], colour: Any = BLUE, thick: float = 0.6) -> None:
     """Level bars, each with its figure at its end."""
     drawn = axes.barh(places, lengths, thick, color=colour)
     axes.bar_label(drawn, texts, padding=3, size=8)
@@ -166,10 +162,7 @@ def legend(figure: Figure, looks: Mapping[Any, tuple[str, str]], top: float, wid
     names = [label(each, 24) for each in looks][:24]
     marks = [Line2D([], [], color=colour, marker=marker, linestyle="") for colour, marker in looks.values()]
     if len(names) < len(looks):
-        names[-1], marks[len(names) - 1] = (
-            f"and {len(looks) - len(names) + 1:,} more",
-            Line2D([], [], alpha=0),
-        )
+        names[-1], marks[len(names) - 1] = (f"and {len(looks) - len(names) + 1:,} more", Line2D([], [], alpha=0))
     across = max(1, int(width / (0.45 + LETTER * max(map(len, names)))))
     key = figure.legend(
         marks[: len(names)],

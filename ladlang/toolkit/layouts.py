@@ -119,9 +119,7 @@ def tags(axes: Axes, places: Places, texts: Sequence[str], colours: Sequence[str
         axes.text(across, down, text, ha="center", va="center", size=8.5, bbox=box)
 
 
-def links(
-    axes: Axes, places: Mapping[Any, Any], edges: Iterable[Any], clearance: float = 0, **looks: Any
-) -> None:
+def links(axes: Axes, places: Mapping[Any, Any], edges: Iterable[Any], clearance: float = 0, **looks: Any) -> None:
     """Lines between places, which keep `clearance` inches from the other nodes where they can."""
     lines = [np.array([places[start], places[end]]) for start, end in edges]
     if clearance:

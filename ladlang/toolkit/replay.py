@@ -52,11 +52,7 @@ class Replay:
 
     def _made_again(self, value: Any) -> Any:
         if not is_learned(value):
-            return (
-                value.take(~np.isin(value.row_numbers(), self._hidden_rows))
-                if isinstance(value, Dataset)
-                else value
-            )
+            return value.take(~np.isin(value.row_numbers(), self._hidden_rows)) if isinstance(value, Dataset) else value
         if (origin := origin_of(value)) is None:
             return list(map(self.of, value))
         arguments = list(map(self.of, origin.arguments))

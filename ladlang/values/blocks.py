@@ -35,13 +35,9 @@ Block = Text | Grid | Picture
 def blocks(value: Any, rows: int = SHOWN_ROWS, advice: str = SEE_THE_REST) -> Iterator[Block]:
     """No text in them holds a control character, other than line ends in a `Text`."""
     if isinstance(value, Result):
-        yield Text(
-            "title", printable(f"{value.query}: {value.status} ({value.algorithm}, {value.seconds:.3f} s)")
-        )
+        yield Text("title", printable(f"{value.query}: {value.status} ({value.algorithm}, {value.seconds:.3f} s)"))
         lists = {name: each for name, each in value.shown.items() if isinstance(each, Listing)}
-        yield Grid(
-            [], [[printable(name), cell(each)] for name, each in value.shown.items() if name not in lists]
-        )
+        yield Grid([], [[printable(name), cell(each)] for name, each in value.shown.items() if name not in lists])
         for name, listed in lists.items():
             yield from _list_blocks(listed, rows, advice, printable(f"{name}: ") * (len(lists) > 1))
         yield from (Text("note", f"note: {printable(note)}") for note in value.notes)
@@ -81,9 +77,7 @@ def _description(dataset: Dataset) -> Grid:
         role = {dataset.label: ", label", dataset.id: ", id"}.get(name, "")
         present = column.cells[~column.missing]
         if column.values is not None:
-            extent = brief(
-                [column.values[at] for at in np.flatnonzero(np.bincount(present)).tolist()], most=5
-            )
+            extent = brief([column.values[at] for at in np.flatnonzero(np.bincount(present)).tolist()], most=5)
         else:
             extent = f"{cell(present.min().item())} to {cell(present.max().item())}" if len(present) else ""
         rows.append([printable(name), column.kind + role, f"{len(column) - len(present):,}", extent])

@@ -40,9 +40,7 @@ class Column:
         least, most = numbers.min(), numbers.max()
         if numbers.dtype.kind == "f" and not -EXACT_INTEGERS < least <= most < EXACT_INTEGERS:
             return Column(name, numbers)
-        small = numbers.astype(
-            next(t for t in _INTEGERS if np.iinfo(t).min <= least and most <= np.iinfo(t).max)
-        )
+        small = numbers.astype(next(t for t in _INTEGERS if np.iinfo(t).min <= least and most <= np.iinfo(t).max))
         return Column(name, small if np.array_equal(small, numbers) else numbers)
 
     @staticmethod
@@ -52,9 +50,7 @@ class Column:
         kept = {value for value, count in zip(values, used, strict=True) if count and value is not None}
         ordered = sorted(kept, key=lambda value: (isinstance(value, str), value))
         places: dict[Value | None, int] = {value: place for place, value in enumerate(ordered)}
-        recoded = np.array(
-            [*(places.get(value, -1) for value in values), -1], np.min_scalar_type(-len(places) - 1)
-        )
+        recoded = np.array([*(places.get(value, -1) for value in values), -1], np.min_scalar_type(-len(places) - 1))
         return Column(name, recoded[codes], tuple(ordered))
 
     @staticmethod
@@ -86,9 +82,7 @@ class Column:
 
     @cached_property
     def is_whole(self) -> bool:
-        return self.is_numeric and (
-            self.cells.dtype.kind != "f" or not (np.floor(self.cells) < self.cells).any()
-        )
+        return self.is_numeric and (self.cells.dtype.kind != "f" or not (np.floor(self.cells) < self.cells).any())
 
     @property
     def missing(self) -> Flags:

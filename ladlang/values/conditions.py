@@ -134,11 +134,7 @@ class CompareSum(Condition):
         return np.asarray(COMPARATORS[self.operator](total, self.value) & ~np.isnan(total))
 
     def equates_two_columns(self) -> bool:
-        return (
-            self.operator in ("==", "!=")
-            and [factor for factor, _ in self.terms] == [1, -1]
-            and not self.value
-        )
+        return self.operator in ("==", "!=") and [factor for factor, _ in self.terms] == [1, -1] and not self.value
 
     def __str__(self) -> str:
         return f"{sum_text(self.terms)} {self.operator} {literal(self.value)}"
@@ -294,9 +290,7 @@ def _by_value(column: Column, test: Callable[[Value], bool]) -> Flags:
 def _numbers(column: Column) -> Floats:
     if not column.has_numbers:
         example = next(each for each in column.values or () if isinstance(each, str))
-        raise LadError(
-            f"`{column.name}` holds text, such as {literal(example)}, so it cannot be used as a number"
-        )
+        raise LadError(f"`{column.name}` holds text, such as {literal(example)}, so it cannot be used as a number")
     return column.numbers()
 
 

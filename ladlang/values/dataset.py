@@ -53,9 +53,7 @@ class Dataset(Listing):
     def classes(self, query: str) -> Column:
         """The label as a nominal column, for a query that cannot do without."""
         if self.label is None:
-            raise LadError(
-                f"`{query}` needs a label", 'name it when loading: `load "file" with label = "class"`'
-            )
+            raise LadError(f"`{query}` needs a label", 'name it when loading: `load "file" with label = "class"`')
         return self.by_name[self.label].as_nominal()
 
     def take(self, rows: Rows) -> "Dataset":
@@ -94,9 +92,7 @@ class Dataset(Listing):
             for name, each in self.by_name.items()
             if name not in drop
         }
-        return replace(
-            self, by_name=kept, label=label if label in kept else None, id=id if id in kept else None
-        )
+        return replace(self, by_name=kept, label=label if label in kept else None, id=id if id in kept else None)
 
     def items(self) -> list[dict[str, Any]]:
         cells = zip(*(each.to_list() for each in self.by_name.values()), strict=True)

@@ -25,9 +25,7 @@ def _list_in(subject: Any) -> Listing:
     if not isinstance(subject, Result):
         raise LadError("`where` filters a dataset, a rule set or a result's list")
     if (listed := list_of(subject)) is None:
-        raise LadError(
-            f"this result of `{subject.query}` has no single list to filter", "pick one of its fields"
-        )
+        raise LadError(f"this result of `{subject.query}` has no single list to filter", "pick one of its fields")
     return listed
 
 

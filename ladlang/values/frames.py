@@ -34,9 +34,7 @@ def as_dataset(table: Any) -> Dataset:
             return Dataset.of(from_array(name, table[name]) for name in table.dtype.names)
         if table.ndim != 2:
             raise LadError(f"a dataset needs an array of two dimensions, but this has {table.ndim}")
-        return Dataset.of(
-            from_array(default_name(at), each) for at, each in enumerate(np.asanyarray(table).T)
-        )
+        return Dataset.of(from_array(default_name(at), each) for at, each in enumerate(np.asanyarray(table).T))
     if hasattr(table, "iloc"):
         table = table.reset_index() if any(name is not None for name in table.index.names) else table
         return Dataset.of(_from_series(str(name), series) for name, series in table.items())
@@ -63,9 +61,7 @@ def _from_series(name: str, series: Any) -> Column:
 def _from_arrow(name: str, cells: Any) -> Column:
     import pyarrow
 
-    if pyarrow.types.is_floating(cells.type) or (
-        pyarrow.types.is_integer(cells.type) and not cells.null_count
-    ):
+    if pyarrow.types.is_floating(cells.type) or (pyarrow.types.is_integer(cells.type) and not cells.null_count):
         return Column.of_numbers(name, cells.to_numpy())
     if pyarrow.types.is_nested(cells.type):
         raise LadError(f"the column `{name}` holds lists or records, not single values")
@@ -77,9 +73,7 @@ def _from_arrow(name: str, cells: Any) -> Column:
 def from_objects(name: str, codes: NDArray[Any], objects: Sequence[Any]) -> Column:
     """Numbers if all the objects are, and otherwise nominal. A code of -1 is missing."""
     values = list(map(plain_value, objects))
-    if any(
-        isinstance(each, str | bool) or (type(each) is int and abs(each) > EXACT_INTEGERS) for each in values
-    ):
+    if any(isinstance(each, str | bool) or (type(each) is int and abs(each) > EXACT_INTEGERS) for each in values):
         return Column.of_codes(name, codes, values)
     return Column.of_numbers(name, np.array([*values, None], np.float64)[codes])
 
@@ -87,13 +81,7 @@ def from_objects(name: str, codes: NDArray[Any], objects: Sequence[Any]) -> Colu
 def plain_value(cell: Any) -> Value | None:
     cell = cell.item() if isinstance(cell, np.generic) else float(cell) if isinstance(cell, Decimal) else cell
     if isinstance(cell, float):
-        return (
-            None
-            if math.isnan(cell)
-            else int(cell)
-            if cell.is_integer() and abs(cell) < EXACT_INTEGERS
-            else cell
-        )
+        return None if math.isnan(cell) else int(cell) if cell.is_integer() and abs(cell) < EXACT_INTEGERS else cell
     return cell if cell is None or isinstance(cell, str | int) else str(cell).removesuffix(" 00:00:00")
 
 
@@ -103,12 +91,8 @@ def to_pandas(dataset: Dataset) -> Any:
     def series(column: Column) -> Any:
         if column.values is None:
             return column.cells.astype(
-                np.result_type(column.cells, np.int64)
-                if column.cells.dtype.itemsize < 8
-                else column.cells.dtype
+                np.result_type(column.cells, np.int64) if column.cells.dtype.itemsize < 8 else column.cells.dtype
             )
-        return pandas.Categorical.from_codes(
-            column.cells, pandas.Index(column.values), ordered=column.cuts is not None
-        )
+        return pandas.Categorical.from_codes(column.cells, pandas.Index(column.values), ordered=column.cuts is not None)
 
     return pandas.DataFrame({name: series(each) for name, each in dataset.by_name.items()})

@@ -13,17 +13,12 @@ class Graph(ABC):  # noqa: B024 (it only recognises classes)
 
 
 def graph_summary(graph: Any) -> str:
-    return (
-        f"a graph of {plural(graph.number_of_nodes(), 'node')} and {plural(graph.number_of_edges(), 'edge')}"
-    )
+    return f"a graph of {plural(graph.number_of_nodes(), 'node')} and {plural(graph.number_of_edges(), 'edge')}"
 
 
 def graph_parts(graph: Any) -> dict[str, Any]:
     return {
         "directed": graph.is_directed(),
         "nodes": [{"id": node, **fields} for node, fields in graph.nodes(data=True)],
-        "edges": [
-            {"source": source, "target": target, **fields}
-            for source, target, fields in graph.edges(data=True)
-        ],
+        "edges": [{"source": source, "target": target, **fields} for source, target, fields in graph.edges(data=True)],
     }

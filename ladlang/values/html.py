@@ -23,9 +23,6 @@ def _block(block: Block) -> str:
         return f'<img alt="{alt}" src="data:image/svg+xml;base64,{source}">'
     if isinstance(block, Grid):
         rows = [("th", block.header)] * bool(block.header) + [("td", row) for row in block.rows]
-        lines = (
-            "".join(f'<{tag} style="text-align:left">{escape(each)}</{tag}>' for each in row)
-            for tag, row in rows
-        )
+        lines = ("".join(f'<{tag} style="text-align:left">{escape(each)}</{tag}>' for each in row) for tag, row in rows)
         return '<div class="rows"><table>' + "".join(f"<tr>{line}</tr>" for line in lines) + "</table></div>"
     return _TAGS.get(block.role, "<pre>{}</pre>").format(escape(block.text))

@@ -187,10 +187,7 @@ def first_fault(texts: Sequence[str]) -> tuple[int, str] | None:
         if not text or text.strip("01-"):
             return index, f"`{text[:80]}` is not a pattern: it may hold only 0, 1 and -"
         if len(text) != len(texts[0]):
-            return (
-                index,
-                f"`{text[:80]}` has {len(text)} positions, but the first pattern has {len(texts[0])}",
-            )
+            return (index, f"`{text[:80]}` has {len(text)} positions, but the first pattern has {len(texts[0])}")
     return None
 
 
@@ -208,6 +205,4 @@ def aligned(*sets: PatternSet) -> tuple[PatternSet, ...]:
             )
     if not shaped:
         return sets
-    return tuple(
-        each if each.width else PatternSet.empty(shaped[0].width, shaped[0].outputs) for each in sets
-    )
+    return tuple(each if each.width else PatternSet.empty(shaped[0].width, shaped[0].outputs) for each in sets)

@@ -100,9 +100,7 @@ class RuleSet(Listing):
 
     def _by_first_match(self, dataset: Dataset) -> Decisions:
         first, fired = np.full(len(dataset), -1), []
-        rest = replace(
-            dataset, by_name={name: dataset.column(name) for name in self.columns}, taken_from=None
-        )
+        rest = replace(dataset, by_name={name: dataset.column(name) for name in self.columns}, taken_from=None)
         is_open, left = np.ones(len(rest), np.bool_), len(rest)
         for at, rule in enumerate(self.rules):
             matched = np.flatnonzero(rule.condition.holds(rest) & is_open)
@@ -122,9 +120,7 @@ class RuleSet(Listing):
             is_open &= ~matches
         chosen = np.where(is_open, indices[-1] if self.has_else else -1, scores.argmax(axis=0))
         odds = np.exp((scores - scores.max(axis=0)) * unit)
-        return Decisions(
-            chosen, (odds / odds.sum(axis=0)).T, fired + [np.flatnonzero(is_open)] * self.has_else
-        )
+        return Decisions(chosen, (odds / odds.sum(axis=0)).T, fired + [np.flatnonzero(is_open)] * self.has_else)
 
     def _shares(self) -> Floats:
         """A row for each rule and one for no rule. NaN stands where no training rows tell."""
@@ -143,9 +139,7 @@ class RuleSet(Listing):
             counts = np.bincount(label.cells[rows], minlength=len(names))
             right = int(np.append(counts, 0)[place_of(rule.decision)])
             mass = (
-                counts
-                if dataset.weights is None
-                else np.bincount(label.cells[rows], dataset.weights[rows], len(names))
+                counts if dataset.weights is None else np.bincount(label.cells[rows], dataset.weights[rows], len(names))
             )
             smoothed = (mass + 1 / max(1, len(names))) / (mass.sum() + 1)
             shares = () if self.is_weighted else tuple(zip(names, smoothed.tolist(), strict=True))
@@ -167,9 +161,7 @@ class RuleSet(Listing):
         ]
 
     def table(self) -> Dataset:
-        return table_of(
-            self.items(), ["class", "condition", *["weight"] * self.is_weighted, "coverage", "precision"]
-        )
+        return table_of(self.items(), ["class", "condition", *["weight"] * self.is_weighted, "coverage", "precision"])
 
     def filter_table(self, names: Any) -> Dataset:
         rows = [

@@ -44,9 +44,7 @@ def unquote(quoted: str) -> str:
         if len(found[1]) > 1:
             return chr(int(found[1][1:], 16))
         if found[1] not in _ESCAPES:
-            raise LadError(
-                f"`{found[0]}` is not an escape", "write a path with `/`, or a backslash as `\\\\`"
-            )
+            raise LadError(f"`{found[0]}` is not an escape", "write a path with `/`, or a backslash as `\\\\`")
         return _ESCAPES[found[1]]
 
     return re.sub(r"\\(u[0-9a-fA-F]{4}|.)", unescape, quoted[1:-1])

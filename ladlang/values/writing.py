@@ -86,10 +86,7 @@ def _cells(column: Column, delimiter: str) -> list[str]:
     nominal = column.as_nominal()
     values, codes = nominal.values or (), nominal.cells
     if len(values) > len(codes):
-        values, codes = (
-            tuple("" if each is None else each for each in nominal.to_list()),
-            np.arange(len(codes)),
-        )
+        values, codes = (tuple("" if each is None else each for each in nominal.to_list()), np.arange(len(codes)))
     return list(np.array([*_as_text(values, delimiter), ""], object)[codes].tolist())
 
 

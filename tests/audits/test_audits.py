@@ -21,16 +21,12 @@ def random_condition(rng, depth=2):
         return rng.choice([And(parts), And(parts), Or(parts), Not(parts[0])])
     symbol = rng.choice(["<", "<=", ">", ">=", "==", "!="])
     numeric = Compare(rng.choice("nx"), symbol, rng.randint(0, 6) / 2)
-    return rng.choice(
-        [numeric, numeric, Member("c", tuple(rng.sample("pqrs", 2)), rng.random() < 0.3), Missing("n")]
-    )
+    return rng.choice([numeric, numeric, Member("c", tuple(rng.sample("pqrs", 2)), rng.random() < 0.3), Missing("n")])
 
 
 def random_rules(rng, weighted=False):
     weights = [0.1, 0.2, 0.3, -0.1] if weighted else [None]
-    rules = [
-        Rule(random_condition(rng), rng.choice("abc"), rng.choice(weights)) for _ in range(rng.randint(1, 4))
-    ]
+    rules = [Rule(random_condition(rng), rng.choice("abc"), rng.choice(weights)) for _ in range(rng.randint(1, 4))]
     otherwise = [Rule(ALWAYS, rng.choice("abc"))] * (rng.random() < 0.5)
     return RuleSet((*rules, *otherwise), bool(otherwise))
 
@@ -54,12 +50,8 @@ def test_audits_agree_with_brute_force(session, rows, weighted, cases):
         assert same.holds == (decisions(left, rows) == decisions(right, rows))
         assert same.holds or same.left != same.right
         assert session.query("complete", left, domain=DOMAIN).holds == (None not in decisions(left, rows))
-        matched = [
-            Or(tuple(rule.condition for rule in each.conditional)).holds(rows) for each in (left, right)
-        ]
-        assert session.query("disjoint", left, right, domain=DOMAIN).holds == (
-            not (matched[0] & matched[1]).any()
-        )
+        matched = [Or(tuple(rule.condition for rule in each.conditional)).holds(rows) for each in (left, right)]
+        assert session.query("disjoint", left, right, domain=DOMAIN).holds == (not (matched[0] & matched[1]).any())
         verdicts.add(same.holds)
     assert verdicts == {True, False}
 
@@ -83,16 +75,9 @@ def test_a_cover_is_as_short_as_any_list_of_boxes(session):
         wanted = {cell: rng.choice("ab") for cell in grid}
         left, fewest = {frozenset(grid)}, 0
         while all(len({wanted[cell] for cell in cells}) > 1 for cells in left):
-            left = {
-                cells - box
-                for cells in left
-                for box in boxes
-                if len({wanted[each] for each in cells & box}) == 1
-            }
+            left = {cells - box for cells in left for box in boxes if len({wanted[each] for each in cells & box}) == 1}
             fewest += 1
-        rules = [
-            Rule(And((Compare("u", "==", u), Compare("v", "==", v))), name) for (u, v), name in wanted.items()
-        ]
+        rules = [Rule(And((Compare("u", "==", u), Compare("v", "==", v))), name) for (u, v), name in wanted.items()]
         assert session.query("cover", RuleSet(tuple(rules)), domain=domain).size == fewest
 
 
@@ -131,8 +116,6 @@ def test_the_domain_says_what_can_come(session):
     ],
 )
 def test_sums(session, claim, holds):
-    session.values["D"] = pd.DataFrame(
-        {"x": [0, 1], "y": [2, 3], "z": [1, None], "a": ["p", "q"], "b": ["q", "r"]}
-    )
+    session.values["D"] = pd.DataFrame({"x": [0, 1], "y": [2, 3], "z": [1, None], "a": ["p", "q"], "b": ["q", "r"]})
     result = session.run(claim)["_"]
     assert (result.status, result.holds) == ("exact", holds)

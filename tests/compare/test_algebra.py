@@ -17,9 +17,7 @@ def test_operators_and_counts_agree_with_brute_force(session, monkeypatch, expan
     rng = random.Random(0)
     for _ in range(80):
         width = rng.randint(1, 9)
-        left, right = (
-            random_patterns(rng, width, rng.randint(0, 8), rng.uniform(0.3, 0.9)) for _ in range(2)
-        )
+        left, right = (random_patterns(rng, width, rng.randint(0, 8), rng.uniform(0.3, 0.9)) for _ in range(2))
         session.values.update(P=left, Q=right, F=replace(left, free=right))
         values = session.run(PROGRAM)
         assert span(values["u"]) == span(left) | span(right)

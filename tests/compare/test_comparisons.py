@@ -16,9 +16,7 @@ def with_dont_cares(rng, patterns):
     if kind < 0.15:
         return replace(patterns, free=other), span(other)
     if kind < 0.3 and (off := span(other) - span(patterns)):
-        return replace(patterns, forbidden=PatternSet.of(sorted(off))), span(["-" * other.width]) - span(
-            patterns
-        ) - off
+        return replace(patterns, forbidden=PatternSet.of(sorted(off))), span(["-" * other.width]) - span(patterns) - off
     return patterns, set()
 
 
@@ -53,9 +51,7 @@ def test_algorithms_agree_with_brute_force(session, using, cases):
         assert_witness(same.shared, mine & theirs)
         truths = [mine == theirs, mine <= theirs, mine >= theirs, not mine & theirs, True]
         assert same.relation == ["equal", "subset", "superset", "disjoint", "overlap"][truths.index(True)]
-        assert session.query("disjoint", left, right, dont_care=extra, using=using).holds == (
-            not mine & theirs
-        )
+        assert session.query("disjoint", left, right, dont_care=extra, using=using).holds == (not mine & theirs)
 
 
 @pytest.mark.parametrize("solver", ["highs", "scip", "cbc", "glpk"])
@@ -67,9 +63,7 @@ def test_any_solver_decides(session, solver):
 
 
 def test_empty_sets_take_their_width(session):
-    values = session.run(
-        "let a = equiv {}, {}\nlet b = equiv {}, {--}\nlet c = complete {}\nlet d = disjoint {}, {1}"
-    )
+    values = session.run("let a = equiv {}, {}\nlet b = equiv {}, {--}\nlet c = complete {}\nlet d = disjoint {}, {1}")
     assert (values["a"].holds, values["b"].relation, values["c"].holds, values["d"].holds) == (
         True,
         "subset",
@@ -95,9 +89,7 @@ def test_a_stopped_decision_is_null(session):
 
 def test_outputs_are_matched_and_named(session):
     def pla(texts, feeds, inputs, outputs):
-        return replace(
-            PatternSet.of(texts), feeds=np.array(feeds, bool), input_names=inputs, output_names=outputs
-        )
+        return replace(PatternSet.of(texts), feeds=np.array(feeds, bool), input_names=inputs, output_names=outputs)
 
     left = pla(["01", "11"], [[1, 0], [0, 1]], ("a", "b"), ("f", "g"))
     assert session.query("equiv", left, pla(["10", "11"], [[0, 1], [1, 0]], ("b", "a"), ("g", "f"))).holds
@@ -108,11 +100,7 @@ def test_outputs_are_matched_and_named(session):
 @pytest.mark.skipif(not shutil.which("berkeley-abc"), reason="ABC is not installed")
 def test_abc_reads_a_saved_cover_as_the_same_function(session, tmp_path):
     rows = [f"{a:02b}{b:02b} {a + b:03b}" for a in range(4) for b in range(4)]
-    (tmp_path / "in.pla").write_text(
-        "\n".join([".i 4", ".o 3", ".ilb a1 a0 b1 b0", ".ob c s1 s0", *rows, ".e\n"])
-    )
+    (tmp_path / "in.pla").write_text("\n".join([".i 4", ".o 3", ".ilb a1 a0 b1 b0", ".ob c s1 s0", *rows, ".e\n"]))
     session.save(session.query("cover", session.query("load", tmp_path / "in.pla")), tmp_path / "out.pla")
-    done = subprocess.run(
-        ["berkeley-abc", "-c", "cec in.pla out.pla"], cwd=tmp_path, capture_output=True, text=True
-    )
+    done = subprocess.run(["berkeley-abc", "-c", "cec in.pla out.pla"], cwd=tmp_path, capture_output=True, text=True)
     assert "Networks are equivalent" in done.stdout

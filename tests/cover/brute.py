@@ -16,10 +16,7 @@ PAPER = PatternSet.of([f"{each:05b}" for each in (0, 1, 5, 8, 10, 16, 18, 21, 22
 def rows_of(patterns):
     """Each pattern's text, with the outputs that it feeds."""
     texts = [row.tobytes().decode() for row in patterns.symbols()]
-    return [
-        (text, frozenset(np.flatnonzero(fed).tolist()))
-        for text, fed in zip(texts, patterns.feeds, strict=True)
-    ]
+    return [(text, frozenset(np.flatnonzero(fed).tolist())) for text, fed in zip(texts, patterns.feeds, strict=True)]
 
 
 def pairs_in(rows):
@@ -45,9 +42,7 @@ class Case:
     def compatible(self):
         found = set()
         for text in map("".join, product("01-", repeat=self.patterns.width)):
-            fed = frozenset(
-                j for j in range(self.patterns.outputs) if pairs_in([(text, {j})]) <= self.allowed
-            )
+            fed = frozenset(j for j in range(self.patterns.outputs) if pairs_in([(text, {j})]) <= self.allowed)
             if fed:
                 found.add((text, fed))
         return found

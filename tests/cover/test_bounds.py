@@ -45,8 +45,6 @@ def test_the_empty_set(session):
 
 
 def test_lone_strings_count_in_both_bounds(session):
-    strings = random_patterns(random.Random(0), 100, 1000, 0).joined(
-        PatternSet.of(["0" * 100, "0" * 99 + "1"])
-    )
+    strings = random_patterns(random.Random(0), 100, 1000, 0).joined(PatternSet.of(["0" * 100, "0" * 99 + "1"]))
     found = session.query("bounds", strings)
     assert (found.status, found.lower, found.upper) == ("exact", 1001, 1001)

@@ -31,9 +31,7 @@ def test_a_small_example_imports_nothing_heavy():
         f"import sys, ladlang; assert ladlang.Session().query('cover', {list(PAPER)}).size == 6;"
         "print(*{'numba', 'pyomo', 'highspy', 'networkx'} & set(sys.modules))"
     )
-    assert (
-        subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.strip() == b""
-    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, check=True).stdout.strip() == b""
 
 
 def test_minimum_against_brute_force(session, both_modes):
@@ -123,12 +121,8 @@ def test_degenerate_sets(session, using):
 
 def test_many_outputs_share_terms_and_keep_their_names(session):
     names = tuple(f"out{each}" for each in range(70))
-    patterns = PatternSet.from_symbols(
-        np.tile(np.frombuffer(b"1-0", np.uint8), (70, 1)), np.eye(70, dtype=bool)
-    )
-    found = session.query(
-        "cover", replace(patterns, input_names=("a", "b", "c"), output_names=names)
-    ).patterns
+    patterns = PatternSet.from_symbols(np.tile(np.frombuffer(b"1-0", np.uint8), (70, 1)), np.eye(70, dtype=bool))
+    found = session.query("cover", replace(patterns, input_names=("a", "b", "c"), output_names=names)).patterns
     assert list(found) == ["1-0 " + "1" * 70]
     assert (found.input_names, found.output_names) == (("a", "b", "c"), names)
 
@@ -173,12 +167,7 @@ def test_a_stop_leaves_a_valid_cover(session, within):
 
 @pytest.mark.parametrize(
     ("texts", "size", "bound", "complaint"),
-    [
-        (["00"], 1, 1, "not cover 01"),
-        (["--"], 1, 1, "holds 1"),
-        (["0-"], 2, 1, "counts 2"),
-        (["0-"], 1, 2, "bound"),
-    ],
+    [(["00"], 1, 1, "not cover 01"), (["--"], 1, 1, "holds 1"), (["0-"], 2, 1, "counts 2"), (["0-"], 1, 2, "bound")],
 )
 def test_the_checker_refuses_wrong_covers(context, texts, size, bound, complaint):
     answer = Answer(size=size, bound=bound, patterns=PatternSet.of(texts))

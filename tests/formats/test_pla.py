@@ -16,11 +16,7 @@ def load(session, tmp_path):
 
 def parts(patterns):
     listed = (patterns, patterns.free, patterns.forbidden)
-    return (
-        [each if each is None else list(each) for each in listed],
-        patterns.input_names,
-        patterns.output_names,
-    )
+    return ([each if each is None else list(each) for each in listed], patterns.input_names, patterns.output_names)
 
 
 @pytest.mark.parametrize(

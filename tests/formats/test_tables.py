@@ -36,6 +36,7 @@ def load(request, session, tmp_path, monkeypatch):
         CLEAN.replace(",", ";").replace(".", ",").replace("1234", "1.234"),
         CLEAN.replace("1234.25", '"$1,234.25"').replace("-3", "\u22123"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace(",,", ",?,").replace(",", "  "),
         CLEAN.replace("Bob,", '"Bob" ,NA'),
         CLEAN.replace("\n", ",\n"),
         CLEAN.replace("\n", "\r"),
@@ -71,6 +72,7 @@ def test_utf8_is_never_taken_for_cp1252(load, text):
         ("a,b\n1,5,2,5\n3,5,4,5\n", "line 1 has 2 cells, but line 2 has 4"),
         ("0,1,2\n5,6,7\n", "line 1 may be a header or a row"),
         ("a,b\n1,\0\n", "line 2 holds a null"),
+        ("a,b\n" + "".join(f"x,{each}\ny,-\n" for each in range(30)), "line 3: `-` is not a number"),
         ("", "no table"),
     ],
 )
@@ -92,19 +94,12 @@ def test_headers(load):
 def test_what_is_missing(load):
     text = "land,n,m\nNA,NA,-999\n?,2,1.5\n"
     assert [list(row.values()) for row in load(text)] == [["NA", None, -999], [None, 2, 1.5]]
-    assert [list(row.values()) for row in load(text, missing=["NA", -999])] == [
-        [None, None, None],
-        ["?", 2, 1.5],
-    ]
+    assert [list(row.values()) for row in load(text, missing=["NA", -999])] == [[None, None, None], ["?", 2, 1.5]]
 
 
 def test_roles(load):
     data = load(
-        "zip,k,n,junk,y\n007,1,9007199254740993,1,a\n7,2,2,x,b\n",
-        id="zip",
-        label="y",
-        nominal=["k"],
-        drop=["junk"],
+        "zip,k,n,junk,y\n007,1,9007199254740993,1,a\n7,2,2,x,b\n", id="zip", label="y", nominal=["k"], drop=["junk"]
     )
     assert data.first == {"zip": "007", "k": 1, "n": 9007199254740993, "y": "a"}
     assert [(each.name, each.kind) for each in data.features] == [("k", "nominal"), ("n", "whole number")]
@@ -121,9 +116,7 @@ def test_numbers_that_turn_to_text_are_reported(load, caplog):
 def test_many_distinct_numbers_keep_every_digit(load, delimiter, mark):
     rng = random.Random(0)
     numbers = [None if rng.random() < 0.1 else rng.gauss(0, 100) for _ in range(1000)]
-    lines = [
-        f"{at}{delimiter}{'' if each is None else each}".replace(".", mark) for at, each in enumerate(numbers)
-    ]
+    lines = [f"{at}{delimiter}{'' if each is None else each}".replace(".", mark) for at, each in enumerate(numbers)]
     assert load("\n".join([f"at{delimiter}x", *lines])).column("x").to_list() == numbers
 
 

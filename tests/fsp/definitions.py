@@ -23,10 +23,7 @@ def random_dataset(seed, rows=14):
         Column.of_numbers(name, np.array(cells([(start + step) / 10 for step in range(6)]), float))
         for name, start in (("x", 1), ("y y", -3), ("z", 1001))
     ]
-    nominal = [
-        Column.of_values("colour", cells(["red", "Red", "blue"])),
-        Column.of_values("kind", cells("ab")),
-    ]
+    nominal = [Column.of_values("colour", cells(["red", "Red", "blue"])), Column.of_values("kind", cells("ab"))]
     return Dataset.of(numeric + nominal, label="kind")
 
 
@@ -50,23 +47,17 @@ def key_of(item):
 
 
 class Definitions:
-    def __init__(
-        self, dataset, min_freq, alpha=0.05, epsilon=None, per_class=False, min_coverage=0.8, test=None
-    ):
+    def __init__(self, dataset, min_freq, alpha=0.05, epsilon=None, per_class=False, min_coverage=0.8, test=None):
         self.rows = [{name: exact(value) for name, value in row.items()} for row in dataset.items()]
         self.names = [each.name for each in dataset.features]
         self.alpha, self.epsilon, self.coverage = exact(alpha), exact(epsilon), exact(min_coverage)
-        self.test = test or (
-            lambda a, b, tolerance: a == b if isinstance(a, str) else abs(a - b) <= tolerance
-        )
+        self.test = test or (lambda a, b, tolerance: a == b if isinstance(a, str) else abs(a - b) <= tolerance)
         groups = {None: range(len(self.rows))}
         if per_class:
             for label in {row[dataset.label] for row in self.rows} - {None}:
                 groups[label] = [at for at, row in enumerate(self.rows) if row[dataset.label] == label]
         self.tolerances = {
-            (label, name): self._tolerance(name, members)
-            for label, members in groups.items()
-            for name in self.names
+            (label, name): self._tolerance(name, members) for label, members in groups.items() for name in self.names
         }
         self.patterns = {
             each.key: each

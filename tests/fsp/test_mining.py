@@ -69,11 +69,7 @@ def test_more_columns_than_a_word_has_bits(session):
 
 @pytest.mark.parametrize("options", [{}, {"representative": True}, {"representative": True, "using": "pso"}])
 def test_tables_with_nothing_to_mine(session, options):
-    for dataset in (
-        random_dataset(0).take(slice(0)),
-        numbers(x=[np.nan] * 3),
-        numbers(x=[1]).with_roles("x"),
-    ):
+    for dataset in (random_dataset(0).take(slice(0)), numbers(x=[np.nan] * 3), numbers(x=[1]).with_roles("x")):
         result = session.query("fsp", dataset, **options)
         assert result.count == 0 == len(result.patterns.table())
         assert session.query("quality", result).total == 0
@@ -104,9 +100,7 @@ def test_a_plugin_adds_a_criterion():
     class Plugin:
         @hookimpl
         def ladlang_extensions(self):
-            return Criterion("letter", "", similar=test), Criterion(
-                "less", "", similar=lambda a, b, _: a <= b
-            )
+            return Criterion("letter", "", similar=test), Criterion("less", "", similar=lambda a, b, _: a <= b)
 
     dataset = random_dataset(2)
     with Session(plugins=[Plugin()]) as session:
@@ -143,9 +137,7 @@ def test_conditions_parse_back_and_lists_filter_and_save(session, tmp_path):
     items = list(result.patterns)
     for item in items[::5]:
         assert len(session.run(f"D where {item['condition']}")["_"]) == item["frequency"]
-    wanted = [
-        i for i in items if i["class"] == "a" and i["pattern"].get("x", 0) > 0.2 and len(i["pattern"]) > 1
-    ]
+    wanted = [i for i in items if i["class"] == "a" and i["pattern"].get("x", 0) > 0.2 and len(i["pattern"]) > 1]
     assert wanted
     assert list(session.run('R where class == "a" and x > 0.2 and size > 1')["_"].patterns) == wanted
     assert session.run("R where frequency >= 3")["_"].count == sum(i["frequency"] >= 3 for i in items)
@@ -184,9 +176,7 @@ def test_time_and_memory_stop_with_part_of_the_list(session, monkeypatch):
 @pytest.mark.parametrize("query", [FSP, QUALITY])
 def test_the_examples_run_without_numba(query):
     program = "import ladlang, sys; print(ladlang.run(sys.argv[1])['_'].count, 'numba' in sys.modules)"
-    count, imported = subprocess.check_output(
-        [sys.executable, "-c", program, query.example], text=True
-    ).split()
+    count, imported = subprocess.check_output([sys.executable, "-c", program, query.example], text=True).split()
     assert json.loads(count) > 0
     assert imported == "False"
 

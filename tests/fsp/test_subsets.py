@@ -52,9 +52,7 @@ def test_subsets_and_their_quality_follow_the_definitions(session, both_modes, u
     judged, patterns = session.query("quality", result), list(definitions.patterns.values())
     assert (result.status, judged.count, judged.total) == ("heuristic", 7, len(patterns))
     assert judged.share == 7 / len(patterns)
-    assert judged.represented == pytest.approx(
-        mean(any(definitions.represents(k, p) for k in kept) for p in patterns)
-    )
+    assert judged.represented == pytest.approx(mean(any(definitions.represents(k, p) for k in kept) for p in patterns))
     assert judged.accuracy == pytest.approx(mean(definitions.credit(kept, each) for each in patterns))
     assert judged.floor == pytest.approx(1 - len({each.values for each in patterns}) / len(patterns))
 

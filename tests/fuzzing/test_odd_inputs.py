@@ -39,22 +39,7 @@ PRELUDE = """
     let S = sofia D
 """
 VALUES = [
-    *[
-        "D",
-        "nothing",
-        "one",
-        "bare",
-        "bins",
-        "plain",
-        "policy",
-        "votes",
-        "empty",
-        "C",
-        "R",
-        "F",
-        "S",
-        "frame",
-    ],
+    *["D", "nothing", "one", "bare", "bins", "plain", "policy", "votes", "empty", "C", "R", "F", "S", "frame"],
     *[
         "{}",
         "{ - }",
@@ -116,8 +101,7 @@ def random_statement(session, rng):
     algorithm = rng.choice([each for each in session.catalog.algorithms(query.key) if each.name != "ilp"])
     options = [*query.options, *algorithm.options]
     settings = [
-        f"{each.name} = {fitting(each.type)}"
-        for each in rng.sample(options, min(len(options), rng.randint(0, 2)))
+        f"{each.name} = {fitting(each.type)}" for each in rng.sample(options, min(len(options), rng.randint(0, 2)))
     ]
     arguments = ", ".join(fitting(each.type) for each in query.arguments)
     return f"{query.name} {arguments} {'with' * bool(settings)} {', '.join(settings)} using {algorithm.name} within 20s"
@@ -141,9 +125,7 @@ def test_every_query_on_odd_values(session, tmp_path, monkeypatch):
         statement = random_statement(session, rng)
         try:
             value = session.run(statement).get("_")
-            answered += all(
-                "".join(show(value)) is not None for show in (table_lines, json_pieces, csv_pieces)
-            )
+            answered += all("".join(show(value)) is not None for show in (table_lines, json_pieces, csv_pieces))
         except LadError as error:
             if error.__cause__ is not None:
                 faults[error.diagnostics[0].reason] = statement

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -43,17 +44,12 @@ def test_control_characters_do_not_reach_the_terminal(lad):
 def test_params_are_read_as_their_types(lad, tmp_path, monkeypatch):
     (tmp_path / "programs").mkdir()
     program = tmp_path / "programs" / "p.lad"
-    program.write_text(
-        'param file = "own.txt"\nparam budget = 1s\nparam n = 1\n[(load file).first, budget, n]'
-    )
+    program.write_text('param file = "own.txt"\nparam budget = 1s\nparam n = 1\n[(load file).first, budget, n]')
     (tmp_path / "programs" / "own.txt").write_text("00")
     (tmp_path / "given.txt").write_text("11")
     monkeypatch.chdir(tmp_path)
     assert lad("run", program)[1] == '["00", 1s, 1]\n'
-    assert (
-        lad("run", program, "-D", "file=given.txt", "-D", "budget=2m", "-D", "n=-3")[1]
-        == '["11", 120s, -3]\n'
-    )
+    assert lad("run", program, "-D", "file=given.txt", "-D", "budget=2m", "-D", "n=-3")[1] == '["11", 120s, -3]\n'
     assert "takes a duration" in lad("run", program, "-D", "budget=5")[2]
     assert "did you mean `budget`?" in lad("run", program, "-D", "budgte=5s")[2]
 
@@ -81,9 +77,7 @@ def test_a_small_program_imports_nothing_heavy(command):
 
 def test_it_works_as_a_filter():
     program = 'save (cover (load "-" with format = "pla")) to "-"'
-    done = subprocess.run(
-        [*LAD, "run", "-c", program], input=b".i 2\n.o 1\n00 1\n01 1\n", capture_output=True
-    )
+    done = subprocess.run([*LAD, "run", "-c", program], input=b".i 2\n.o 1\n00 1\n01 1\n", capture_output=True)
     assert done.stdout == b".i 2\n.o 1\n.p 1\n0- 1\n.e\n"
 
 
@@ -111,3 +105,24 @@ def test_ctrl_c_shows_the_best_answer_and_leaves_no_process():
 def test_example_programs_pass_their_asserts(session, example):
     assert "assert" in example.read_text(encoding="utf-8")
     session.run(example)
+
+
+@pytest.mark.parametrize(
+    ("fault", "note"),
+    [
+        ("caching.CacheImpl._locator_classes = []", "no folder is writable"),
+        ("caching.Cache.save_overload = lambda *_: open('/dev/full', 'wb', 0).write(b'x')", "No space left"),
+    ],
+    ids=["unwritable", "full"],
+)
+def test_a_cache_that_cannot_be_written_costs_only_time(tmp_path, fault, note):
+    script = f"from numba.core import caching; {fault}; from ladlang.front.cli import main; main()"
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "LADLANG_KERNELS": "compiled"}
+    argv = [sys.executable, "-c", script, "run", "-c", "(complete {0, 1}).holds"]
+    done = subprocess.run(argv, env=environment, capture_output=True, text=True)
+    assert done.stdout == "true\n" and note in done.stderr
+
+
+def test_a_full_disk_is_an_error_after_the_earlier_results(lad):
+    code, out, err = lad("run", "-c", '1; save {0} to "/dev/full" with format = "txt"')
+    assert (code, out) == (2, "1\n") and "No space left" in err

@@ -13,10 +13,7 @@ def plugin(*declared, name="extra"):
     def hook(kind):
         return hookimpl(lambda: [each for each in declared if isinstance(each, kind)])
 
-    hooks = {
-        "ladlang_queries": staticmethod(hook(Query)),
-        "ladlang_algorithms": staticmethod(hook(Algorithm)),
-    }
+    hooks = {"ladlang_queries": staticmethod(hook(Query)), "ladlang_algorithms": staticmethod(hook(Algorithm))}
     return type(name, (), hooks)
 
 
@@ -87,9 +84,7 @@ def test_within_ends_an_algorithm_that_never_looks_at_the_clock():
         context.offer(lambda: Answer(size=9))
         time.sleep(30)
 
-    result = Session(plugins=[plugin(HALF, Algorithm("stubborn", "half", stubborn))]).query(
-        "half", ["0"], within=0.05
-    )
+    result = Session(plugins=[plugin(HALF, Algorithm("stubborn", "half", stubborn))]).query("half", ["0"], within=0.05)
     assert (result.status, result.size) == ("stopped", 9)
 
 
@@ -97,12 +92,8 @@ def test_what_comes_from_a_partial_list_is_stopped_and_decides_nothing():
     some = Query("some", "", fields=[Field("patterns", PATTERNS)], main="patterns", enumerates=True)
     sure = Query("sure", "", HALF.arguments, fields=[Field("holds", BOOLEAN)], main="holds")
     cut_short = Algorithm("cut", "some", lambda: Answer("stopped", patterns=PatternSet.of(["0"])))
-    session = Session(
-        plugins=[plugin(some, sure, cut_short, Algorithm("yes", "sure", lambda: Answer(holds=True)))]
-    )
-    values = session.run(
-        "let P = (some within 1s).patterns\nlet C = cover P\nlet D = sure P\nlet E = sure {0}"
-    )
+    session = Session(plugins=[plugin(some, sure, cut_short, Algorithm("yes", "sure", lambda: Answer(holds=True)))])
+    values = session.run("let P = (some within 1s).patterns\nlet C = cover P\nlet D = sure P\nlet E = sure {0}")
     assert [values[name].status for name in "CDE"] == ["stopped", "stopped", "exact"]
     for claim in ("D", "not D", "D == false"):
         with pytest.raises(AssertionFailed, match="undecided"):

@@ -43,17 +43,11 @@ def test_clauses_come_in_any_order_and_may_start_a_line(session):
         assert C.size == 1; assert C.query == "cover"
     """
     record = session.run(program)["C"].record
-    assert (record.query, list(record.arguments[0]), record.options["seed"]) == (
-        "cover",
-        ["00", "01", "11"],
-        1,
-    )
+    assert (record.query, list(record.arguments[0]), record.options["seed"]) == ("cover", ["00", "01", "11"], 1)
 
 
 def test_queries_and_variables_have_separate_names(session):
-    values = session.run(
-        "let cover = {0, 1}\nlet patterns = cover cover\nlet to = patterns.patterns\npatterns"
-    )
+    values = session.run("let cover = {0, 1}\nlet patterns = cover cover\nlet to = patterns.patterns\npatterns")
     assert list(values["to"]) == ["-"]
     assert values["_"].size == 1
 

@@ -50,7 +50,9 @@ def test_the_cells_of_a_sweep_run_side_by_side():
 
 
 def test_a_sweep_takes_variables_options_and_algorithms(session):
-    program = 'let A = {00, 01}\nsweep (equiv S, {0-}) with S = [A, {1-}], using = ["sat", "splitting"], dont_care = [{11}]'
+    program = (
+        'let A = {00, 01}\nsweep (equiv S, {0-}) with S = [A, {1-}], using = ["sat", "splitting"], dont_care = [{11}]'
+    )
     rows = [(row["S"], row["algorithm"], row["relation"]) for row in session.run(program)["_"]]
     assert rows == [
         ("A", "sat", "equal"),
@@ -97,12 +99,7 @@ def shown(session):
 
 def test_a_cluster_gives_the_same_answers_even_when_a_worker_is_killed(session, tmp_path):
     distributed = pytest.importorskip("distributed")
-    options = {
-        "n_workers": 2,
-        "threads_per_worker": 1,
-        "host": "127.0.0.1",
-        "dashboard_address": "127.0.0.1:0",
-    }
+    options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
     expected = shown(session)
     with (
         distributed.LocalCluster(**options, silence_logs=50) as cluster,
@@ -111,9 +108,7 @@ def test_a_cluster_gives_the_same_answers_even_when_a_worker_is_killed(session, 
         killed = []
 
         def kill_a_busy_worker():
-            while not (
-                busy := [each for each in list(cluster.scheduler.workers.values()) if each.processing]
-            ):
+            while not (busy := [each for each in list(cluster.scheduler.workers.values()) if each.processing]):
                 time.sleep(0.001)
             nanny = next(each for each in cluster.workers.values() if each.worker_address == busy[0].address)
             os.kill(nanny.pid, signal.SIGKILL)

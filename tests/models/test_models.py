@@ -56,15 +56,11 @@ def test_every_export_gives_the_same_predictions(session, tmp_path, weighted):
         assert session.query("load", tmp_path / "m.json").rules == rules.rules
         assert predictions(session.run(str(rules))["_"]) == expected
         assert [predict(row) for row in frame.to_dict("records")] == expected
-        assert [
-            each for (each,) in database.execute(f"SELECT {(tmp_path / 'm.sql').read_text()} FROM t")
-        ] == expected
+        assert [each for (each,) in database.execute(f"SELECT {(tmp_path / 'm.sql').read_text()} FROM t")] == expected
 
 
 def test_classify_scores_and_names_the_rules_that_fired(session):
-    frame = pd.DataFrame(
-        {"y": list("aabb"), "rules": [9, 9, 9, 9], "x": [1, 5, 7, None], "doors": [2, 4, 2, 2]}
-    )
+    frame = pd.DataFrame({"y": list("aabb"), "rules": [9, 9, 9, 9], "x": [1, 5, 7, None], "doors": [2, 4, 2, 2]})
     session.values["D"] = session.query("table", frame, label="y")
     result = session.run('classify { if x < 3 then "a" if x > 3 and doors != "5more" then "b" }, D')["_"]
     assert [(row["predicted"], row["rules"], row["rules_2"]) for row in result.predictions] == [
@@ -105,9 +101,7 @@ def test_no_label_leaks_through_the_steps_before_the_learner(session):
         let honest = validate (rules (select B, chosen) with pure = true)
     """
     for _ in range(6):
-        frame = (
-            pd.DataFrame(rng.random((20, 50))).rename(columns="c{}".format).assign(y=rng.permutation(20) % 2)
-        )
+        frame = pd.DataFrame(rng.random((20, 50))).rename(columns="c{}".format).assign(y=rng.permutation(20) % 2)
         session.values["D"] = session.query("table", frame, label="y")
         values = session.run(program)
         honest.append(values["honest"].accuracy)

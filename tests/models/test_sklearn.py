@@ -31,9 +31,7 @@ def test_frames_need_no_preparation_and_pickles_hold_no_rows(learner):
 
 
 def test_a_grid_search_over_a_pipeline():
-    search = GridSearchCV(
-        make_pipeline(SimpleImputer(), RuleClassifier()), {"ruleclassifier__price": [1e6, 2]}, cv=3
-    )
+    search = GridSearchCV(make_pipeline(SimpleImputer(), RuleClassifier()), {"ruleclassifier__price": [1e6, 2]}, cv=3)
     assert search.fit(FRAME[["age"]], FRAME.age > 50).best_params_ == {"ruleclassifier__price": 2}
 
 

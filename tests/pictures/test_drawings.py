@@ -39,11 +39,7 @@ def drawn(picture):
 
 def odd_table(rows=40):
     random = np.random.default_rng(0)
-    cells = [
-        random.normal(size=rows),
-        random.choice(["$a", "<i>", "_"], rows),
-        *random.integers(0, 9, (2, rows)),
-    ]
+    cells = [random.normal(size=rows), random.choice(["$a", "<i>", "_"], rows), *random.integers(0, 9, (2, rows))]
     frame = pd.DataFrame(dict(zip(ODD_NAMES, cells, strict=True)))
     frame["class"] = np.where((cells[0] > 0) == (cells[1] == "$a"), "_$yes$", "</svg>")
     return frame
@@ -95,9 +91,7 @@ def test_a_drawn_box_holds_coloured_points_of_its_own_class_alone(plot, columns,
     table.loc[random.random(70) < 0.1, "x"] = np.nan
     table = table[columns].assign(label=side).drop_duplicates(columns)
     directions = '[[[1, "x"], [1, "y"]]]' if "y" in columns else "0"
-    for axes in drawn(
-        plot(f'(regularities (table D with label = "label") with directions = {directions})', D=table)
-    ):
+    for axes in drawn(plot(f'(regularities (table D with label = "label") with directions = {directions})', D=table)):
         inside = [
             (to_hex(box.get_edgecolor()), to_hex(points.get_facecolor()[0]))
             for box in axes.patches
@@ -117,9 +111,7 @@ def test_regularities_get_their_own_picture_and_their_rules_another(plot, sessio
 
 def test_a_confusion_matrix_counts_undecided_rows(plot):
     table = pd.DataFrame({"x": [1, 1, 2, 3, 3], "y": ["a", "b", "b", "b", "b"]})
-    picture = plot(
-        '(classify { if x == 1 then "a"\n if x == 3 then "b" }, (table D with label = "y"))', D=table
-    )
+    picture = plot('(classify { if x == 1 then "a"\n if x == 3 then "b" }, (table D with label = "y"))', D=table)
     assert [each.get_text() for each in drawn(picture)[0].texts] == ["1", "0", "0", "1", "2", "1"]
     assert {"(undecided)", "100%", "50.0%"} <= set(texts(picture))
 

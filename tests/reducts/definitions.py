@@ -14,8 +14,7 @@ def dataset_of(rows, labels=None):
 
 def random_rows(random, count, columns, values=2, gaps=0.0):
     return [
-        [None if random.random() < gaps else random.randrange(values) for _ in range(columns)]
-        for _ in range(count)
+        [None if random.random() < gaps else random.randrange(values) for _ in range(columns)] for _ in range(count)
     ]
 
 

@@ -54,9 +54,7 @@ def test_discernibility(session):
 def test_the_clauses_are_the_minimal_differences(session):
     table = session.query("random_table", rows=150, columns=20, classes=3)
     cells, labels = np.array([each.cells for each in table.features]).T, table.column("class").cells
-    differences = set(
-        ((cells[:, None] != cells) @ (1 << np.arange(20)))[labels[:, None] != labels].tolist()
-    ) - {0}
+    differences = set(((cells[:, None] != cells) @ (1 << np.arange(20)))[labels[:, None] != labels].tolist()) - {0}
     expected = []
     for each in sorted(differences):
         if all(kept & ~each for kept in expected):
@@ -82,12 +80,8 @@ def test_random_table(session):
 
 
 def test_the_example_runs_without_numba():
-    program = (
-        "import sys, pathlib, ladlang; ladlang.run(pathlib.Path(sys.argv[1])); print('numba' in sys.modules)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", program, EXAMPLE], capture_output=True, text=True, check=True
-    )
+    program = "import sys, pathlib, ladlang; ladlang.run(pathlib.Path(sys.argv[1])); print('numba' in sys.modules)"
+    done = subprocess.run([sys.executable, "-c", program, EXAMPLE], capture_output=True, text=True, check=True)
     assert done.stdout == "False\n"
 
 
@@ -98,8 +92,4 @@ def test_the_expected_reducts_of_public_data(session, shared):
             options = f"with {row['options']}" if row["options"] else ""
             result = session.run(f"reducts (load file with {row['load']}) {options}")["_"]
             sizes = ";".join(f"{size}:{count}" for size, count in result.sizes.items())
-            assert (str(result.count), sizes, ";".join(result.core)) == (
-                row["count"],
-                row["sizes"],
-                row["core"],
-            )
+            assert (str(result.count), sizes, ";".join(result.core)) == (row["count"], row["sizes"], row["core"])

@@ -29,17 +29,13 @@ def test_every_algorithm_agrees_with_brute_force(session, both_modes, missing, c
         labels = [random.randrange(3) for _ in rows] if random.random() < 0.8 else None
         expected = brute_force(rows, labels, missing, conflicts)
         for way in WAYS:
-            result = session.query(
-                "reducts", dataset_of(rows, labels), missing=missing, conflicts=conflicts, **way
-            )
+            result = session.query("reducts", dataset_of(rows, labels), missing=missing, conflicts=conflicts, **way)
             assert list(result.reducts) == expected
             assert (result.status, result.core) == ("exact", core_of(expected))
 
 
 @pytest.mark.parametrize("quick_seconds, seconds_a_pair", [(10**9, 1), (-1, 1), (-1, 0)])
-def test_options_narrow_the_list_however_the_clauses_are_found(
-    session, monkeypatch, quick_seconds, seconds_a_pair
-):
+def test_options_narrow_the_list_however_the_clauses_are_found(session, monkeypatch, quick_seconds, seconds_a_pair):
     monkeypatch.setattr(function, "QUICK_SECONDS", quick_seconds)
     monkeypatch.setattr(function, "SECONDS_A_PAIR", seconds_a_pair)
     random = Random(1)
@@ -51,10 +47,7 @@ def test_options_narrow_the_list_however_the_clauses_are_found(
             ({}, expected),
             ({"max_size": limit}, [each for each in expected if len(each) <= limit]),
             ({"shortest": True}, [each for each in expected if len(each) == len(expected[0])]),
-            (
-                {"shortest": True, "max_size": limit},
-                [e for e in expected if len(e) == len(expected[0]) <= limit],
-            ),
+            ({"shortest": True, "max_size": limit}, [e for e in expected if len(e) == len(expected[0]) <= limit]),
         ]
         for options, wanted in cases:
             for way in WAYS:
@@ -72,13 +65,9 @@ def test_columns_may_span_several_words(session, monkeypatch, quick_seconds):
     for missing in ("value", "any") * 3:
         rows, places = random_rows(random, 12, 9, 3, 0.1), sorted(random.sample(range(200), 9))
         wide = [[dict(zip(places, row, strict=True)).get(at, 0) for at in range(200)] for row in rows]
-        expected = [
-            [f"c{places[int(name[1:])]}" for name in each] for each in brute_force(rows, None, missing)
-        ]
+        expected = [[f"c{places[int(name[1:])]}" for name in each] for each in brute_force(rows, None, missing)]
         for way in WAYS[:2]:
-            assert (
-                list(session.query("reducts", dataset_of(wide), missing=missing, **way).reducts) == expected
-            )
+            assert list(session.query("reducts", dataset_of(wide), missing=missing, **way).reducts) == expected
         shortest = session.query("reducts", dataset_of(wide), missing=missing, shortest=True)
         assert list(shortest.reducts) == [each for each in expected if len(each) == len(expected[0])]
 
@@ -159,9 +148,7 @@ def test_the_checker_catches_a_wrong_reduct(claim, complaint, missing):
     class Liar:
         @hookimpl
         def ladlang_algorithms(self):
-            return [
-                Algorithm("lie", "reducts", lambda: Answer(count=1, sizes={len(claim): 1}, reducts=[claim]))
-            ]
+            return [Algorithm("lie", "reducts", lambda: Answer(count=1, sizes={len(claim): 1}, reducts=[claim]))]
 
     with Session(plugins=[Liar()]) as session, pytest.raises(LadError, match=complaint):
         session.query("reducts", dataset_of([[0, 0, None], [1, 0, 1]]), using="lie", missing=missing)

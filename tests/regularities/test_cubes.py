@@ -28,11 +28,7 @@ def test_the_tree_is_that_of_the_definition_at_any_key_width(session, columns, b
     tree = session.query("cubes", table(ranks.astype(float), classes), bits=bits)
     assert nx.is_arborescence(tree) and tree.graph["axes"] == [f"x{at + 1}" for at in range(columns)]
     found = [
-        (
-            tuple(tree.nodes[each]["digit"] for each in path[1:]),
-            tree.nodes[node]["rows"],
-            tree.nodes[node]["class"],
-        )
+        (tuple(tree.nodes[each]["digit"] for each in path[1:]), tree.nodes[node]["rows"], tree.nodes[node]["class"])
         for node, path in nx.shortest_path(tree, 0).items()
     ]
     assert sorted(found) == list(by_definition((ranks << bits) // 64, classes, bits))

@@ -59,11 +59,7 @@ def test_boxes_are_pure_cover_every_row_and_read_back(session, using, seed):
 def test_kernels_agree_as_python(session, both_modes, using):
     points = np.array([(x, y) for x in range(4) for y in range(4)], float)
     result = session.query("regularities", table(points, points.min(axis=1) >= 2), using=using)
-    assert {str(rule.condition) for rule in result.rules.conditional} == {
-        "x1 < 2",
-        "x2 < 2",
-        "x1 >= 2 and x2 >= 2",
-    }
+    assert {str(rule.condition) for rule in result.rules.conditional} == {"x1 < 2", "x2 < 2", "x1 >= 2 and x2 >= 2"}
 
 
 @methods
@@ -91,16 +87,10 @@ def test_order_does_not_matter_and_weights_are_repeats(session, using):
 
 
 def test_conflicts_go_to_the_majority_and_unlabelled_rows_are_left_out(session):
-    columns = [
-        Column("x", np.array([1, 1, 1, 2, 3.0])),
-        Column.of_values("class", ["a", "b", "b", "a", None]),
-    ]
+    columns = [Column("x", np.array([1, 1, 1, 2, 3.0])), Column.of_values("class", ["a", "b", "b", "a", None])]
     data = Dataset.of(columns, label="class")
     result = session.query("regularities", data)
-    assert [(str(r.condition), r.decision) for r in result.rules.conditional] == [
-        ("x < 2", "b"),
-        ("x >= 2", "a"),
-    ]
+    assert [(str(r.condition), r.decision) for r in result.rules.conditional] == [("x < 2", "b"), ("x >= 2", "a")]
     assert result.status == "exact"
     assert "1 row without a label" in result.notes[0] and "outvote" in result.notes[1]
     assert session.query("regularities", replace(data, weights=np.array([5, 1, 1, 1, 1.0]))).size == 0
@@ -188,9 +178,7 @@ def test_the_checker_refuses_wrong_boxes(context, cuts, message):
 
 def test_the_example_needs_no_compiler():
     program = f"import ladlang, sys; ladlang.run({REGULARITIES.example!r}); print('numba' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith(
-        "False\n"
-    )
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("False\n")
 
 
 def test_banknotes_are_told_apart(session, shared):

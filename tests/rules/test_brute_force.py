@@ -14,9 +14,7 @@ from tests.rules.test_learning import accuracy, dataset
 def mixed(random, rows, classes):
     x, z = random.integers(0, 4, (2, rows)).astype(float)
     z[random.random(rows) < 0.2] = np.nan
-    return dataset(
-        random.integers(0, classes, rows), x=x, z=z, n=random.choice(["a", "b", "c", None], rows).tolist()
-    )
+    return dataset(random.integers(0, classes, rows), x=x, z=z, n=random.choice(["a", "b", "c", None], rows).tolist())
 
 
 def every_test(column):

@@ -58,9 +58,7 @@ def test_a_planted_rule_comes_back_as_a_list_with_its_own_cuts(session):
 @pytest.mark.parametrize("values", [2, 100])
 def test_an_exclusive_or_is_found_among_other_columns(session, values):
     x = np.random.default_rng(0).integers(0, values, (25, 1000))
-    data = dataset(
-        (x[3] < values / 2) ^ (x[17] < values / 2), **{f"x{at}": each for at, each in enumerate(x)}
-    )
+    data = dataset((x[3] < values / 2) ^ (x[17] < values / 2), **{f"x{at}": each for at, each in enumerate(x)})
     rules = session.query("rules", data).rules
     assert (sorted(rules.columns), accuracy(rules, data)) == (["x17", "x3"], 1)
 
@@ -69,9 +67,7 @@ def test_evidence_that_adds_up_gives_calibrated_votes(session):
     rules, unseen = session.query("rules", noisy(2000)).rules, noisy(4000, seed=1)
     assert rules.is_weighted
     assert accuracy(rules, unseen) > 0.85
-    assert rules.decide(unseen).probabilities.max(axis=1).mean() == pytest.approx(
-        accuracy(rules, unseen), abs=0.04
-    )
+    assert rules.decide(unseen).probabilities.max(axis=1).mean() == pytest.approx(accuracy(rules, unseen), abs=0.04)
 
 
 def test_price_trades_size_for_training_accuracy(session):

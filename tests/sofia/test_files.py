@@ -56,9 +56,7 @@ def test_broken_contexts_are_refused(load, content, message):
         load("a.cxt", content)
 
 
-@pytest.mark.parametrize(
-    "content", ['10 2 2\n-\n"a b" 2\n', '\ufeff# baskets\r\n10,2,\r\n\r\n-\r\n2\t"a b"\r\n\r\n']
-)
+@pytest.mark.parametrize("content", ['10 2 2\n-\n"a b" 2\n', '\ufeff# baskets\r\n10,2,\r\n\r\n-\r\n2\t"a b"\r\n\r\n'])
 def test_transactions_load_and_save(session, load, save, content):
     assert load("a.dat", content).columns == ["a b", "2", "10"]
     assert save("D", "b.dat") == '2 10\n-\n"a b" 2\n'
@@ -81,10 +79,7 @@ def test_a_table_saves_as_items(load, save):
 def test_sparse_transactions_work_up_to_a_limit(session, load, monkeypatch):
     content = "".join(f"common{row % 3} rare{row} rare{row + 1}\n" for row in range(3000))
     load("a.dat", content)
-    assert [each["support"] for each in session.run("sofia D with limit = 4")["_"].patterns] == [
-        3000,
-        *[1000] * 3,
-    ]
+    assert [each["support"] for each in session.run("sofia D with limit = 4")["_"].patterns] == [3000, *[1000] * 3]
     monkeypatch.setattr(line_files, "MOST_CELLS", 10**6)
     with pytest.raises(LadError, match="3,004 items are too many"):
         load("a.dat")

@@ -123,9 +123,7 @@ class Additions:
 
 def test_a_plugin_adds_a_measure_and_a_kind():
     with Session(plugins=[Additions()]) as session:
-        assert [
-            each["measure"] for each in session.query("sofia", CAPS, measure="even", limit=3).patterns
-        ] == [4, 4, 2]
+        assert [each["measure"] for each in session.query("sofia", CAPS, measure="even", limit=3).patterns] == [4, 4, 2]
         with pytest.raises(LadError, match="not monotonic"):
             session.query("sofia", CAPS, measure="even", using="projections")
         texts = [str(each["pattern"]) for each in session.query("sofia", CAPS, kind="initials").patterns]

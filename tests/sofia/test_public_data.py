@@ -17,9 +17,7 @@ def test_every_expected_row(session, shared):
     with (shared / "expected" / "sofia.csv").open() as file:
         rows = list(csv.reader(file))[1:]
     for (name, options), cases in groupby(rows, key=lambda row: row[:2]):
-        brute.run(
-            session, f"let D = load file {'with' * bool(options)} {options}", file=str(shared / "data" / name)
-        )
+        brute.run(session, f"let D = load file {'with' * bool(options)} {options}", file=str(shared / "data" / name))
         for _, _, asked, *expected in cases:
             result = session.run(f"sofia D with {asked}")["_"]
             deltas = result.patterns.filter_table(["measure"]).column("measure").cells

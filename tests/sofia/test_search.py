@@ -34,10 +34,7 @@ def items(rows, columns, density=0.5, seed=0):
 
 def truth(table, measure):
     attributes, rows = brute.attributes_of(table), table.items()
-    scores = {
-        each: MEASURES[measure][1](each, attributes, rows)
-        for each in brute.extents_of(attributes, len(table))
-    }
+    scores = {each: MEASURES[measure][1](each, attributes, rows) for each in brute.extents_of(attributes, len(table))}
     return {extent: round(score, 12) for extent, score in scores.items() if score > 0}
 
 
@@ -108,9 +105,7 @@ def test_searches_and_stacks_survive_pickling(session, monkeypatch):
 
 
 def test_countless_ties_are_not_all_visited(session):
-    table = Dataset.of(
-        Column(f"x{at}", each) for at, each in enumerate(np.random.default_rng(0).random((30, 80)))
-    )
+    table = Dataset.of(Column(f"x{at}", each) for at, each in enumerate(np.random.default_rng(0).random((30, 80))))
     result = session.query("sofia", table, bins=False, limit=50)
     assert (result.status, result.count, result.threshold) == ("exact", 50, 2)
 
@@ -147,13 +142,9 @@ def test_stability_that_takes_too_long_is_bounded_and_marked(session, monkeypatc
 
 def test_stability_is_ranked_even_where_it_rounds_to_one(session):
     table = items(3000, 8)
-    shares, logs = (
-        session.query("sofia", table, measure=each, limit=9) for each in ("stability", "log_stability")
-    )
+    shares, logs = (session.query("sofia", table, measure=each, limit=9) for each in ("stability", "log_stability"))
     assert [each["pattern"] for each in shares.patterns] == [each["pattern"] for each in logs.patterns]
-    assert (
-        shares.patterns[8]["measure"] == 1 and logs.patterns[0]["measure"] > logs.patterns[8]["measure"] > 53
-    )
+    assert shares.patterns[8]["measure"] == 1 and logs.patterns[0]["measure"] > logs.patterns[8]["measure"] > 53
 
 
 @pytest.mark.parametrize(

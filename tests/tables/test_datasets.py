@@ -67,9 +67,7 @@ def random_condition(rng, depth):
     return rng.choice(
         [
             Compare("age", symbol, number),
-            CompareSum(
-                ((rng.choice([-1, 1, -0.25]), "weight"), (rng.choice([-1, 2]), "age")), symbol, number
-            ),
+            CompareSum(((rng.choice([-1, 1, -0.25]), "weight"), (rng.choice([-1, 2]), "age")), symbol, number),
             Member("in", ("f", 'a"\n'), rng.random() < 0.5),
             Not(Missing("two `words`")),
         ]

@@ -54,9 +54,7 @@ def test_missing_infinite_and_constant_cells(context):
     cells = np.random.default_rng(4).random((6, 1500))
     classes = cells[0] + cells[1] > 1
     cells[0, :40], cells[1, 40:45], cells[2], cells[3], cells[4, :9] = np.nan, np.inf, 7, np.nan, 1e308
-    assert slope(find_directions(context, table(cells, classes), 2)[0], "x0", "x1") == pytest.approx(
-        1, rel=0.15
-    )
+    assert slope(find_directions(context, table(cells, classes), 2)[0], "x0", "x1") == pytest.approx(1, rel=0.15)
 
 
 def test_weights_are_repeated_rows_in_any_order(context):

@@ -28,9 +28,7 @@ def knapsack(least, has_objective=True):
     model.x = pyo.Var(range(4), domain=pyo.Binary)
     model.unused = pyo.Var(domain=pyo.Binary)
     worth = sum(value * model.x[index] for index, value in enumerate([10, 13, 7, 8]))
-    model.fits = pyo.Constraint(
-        expr=sum(size * model.x[index] for index, size in enumerate([4, 6, 3, 5])) <= 10
-    )
+    model.fits = pyo.Constraint(expr=sum(size * model.x[index] for index, size in enumerate([4, 6, 3, 5])) <= 10)
     model.pays = pyo.Constraint(expr=worth >= least)
     if has_objective:
         model.worth = pyo.Objective(expr=worth, sense=pyo.maximize)

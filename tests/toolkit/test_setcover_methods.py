@@ -35,9 +35,7 @@ def test_a_core_has_nothing_left_to_reduce(context):
     for seed in range(30):
         core = reduction.cyclic_core(context, random_problem(seed, 90, 80)).problem
         for side, fewest in (core, 2), (core.transposed(context), 2):
-            sets = [
-                set(side.columns[start:end]) for start, end in zip(side.starts, side.starts[1:], strict=False)
-            ]
+            sets = [set(side.columns[start:end]) for start, end in zip(side.starts, side.starts[1:], strict=False)]
             assert all(len(each) >= fewest and sum(each <= other for other in sets) == 1 for each in sets)
 
 
@@ -49,9 +47,7 @@ def test_reductions_keep_the_minimum_wherever_they_end(context, monkeypatch, ste
     for seed in range(150):
         problem = random_problem(seed, 16 + seed % 8, 16, largest=3)
         reduced = Reduced(context, problem)
-        cover = reduced.lift(
-            exhausted(context, reduced.problem).cover if reduced.problem.row_count else NO_COLUMNS
-        )
+        cover = reduced.lift(exhausted(context, reduced.problem).cover if reduced.problem.row_count else NO_COLUMNS)
         assert problem.covered_by(problem.flags(cover)).all()
         assert len(set(cover)) == len(cover) == brute_force(problem)
 
@@ -95,9 +91,7 @@ def test_gradient_steps_approach_the_relaxation(context, monkeypatch):
     assert part.bound == np.ceil(root.bound - 1e-5)
 
     free, column = relaxation.upper, np.abs(root.point - 0.5).argmin()
-    gains = branching_gains(
-        context, relaxation.inequalities, root.point, root.duals, free, np.array([column]), 300
-    )
+    gains = branching_gains(context, relaxation.inequalities, root.point, root.duals, free, np.array([column]), 300)
     for value in 0, 1:
         lower, upper = ~free, free.copy()
         lower[column] = upper[column] = value

@@ -123,9 +123,7 @@ def test_the_textmate_grammar_knows_every_reserved_word():
 
 
 def test_the_language_server_speaks_the_protocol():
-    server = subprocess.Popen(
-        [sys.executable, "-m", "ladlang", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
-    )
+    server = subprocess.Popen([sys.executable, "-m", "ladlang", "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
 
     def send(method, params, **id):
         body = json.dumps({"jsonrpc": "2.0", "method": method, "params": params, **id}).encode()
@@ -144,30 +142,18 @@ def test_the_language_server_speaks_the_protocol():
         ask("initialize", capabilities={}, processId=None, rootUri=None)
         document = {"uri": "file:///p.lad"}
         text = 'let C = cover {0} with seed=1\r\n["😀", C.sise]\r\n'
-        send(
-            "textDocument/didOpen",
-            {"textDocument": {**document, "languageId": "lad", "version": 1, "text": text}},
-        )
+        send("textDocument/didOpen", {"textDocument": {**document, "languageId": "lad", "version": 1, "text": text}})
         (found,) = receive()["params"]["diagnostics"]
-        assert "did you mean `size`" in found["message"] and found["range"]["start"] == {
-            "line": 1,
-            "character": 9,
-        }
+        assert "did you mean `size`" in found["message"] and found["range"]["start"] == {"line": 1, "character": 9}
 
         def at(method, line, character):
-            return ask(
-                f"textDocument/{method}",
-                textDocument=document,
-                position={"line": line, "character": character},
-            )
+            return ask(f"textDocument/{method}", textDocument=document, position={"line": line, "character": character})
 
         assert [each["label"] for each in at("completion", 1, 11)] == ["size"]
         assert "The fewest patterns" in at("hover", 0, 10)["contents"]["value"]
         assert "random numbers" in at("hover", 0, 24)["contents"]["value"]
         assert "a result of `cover`" in at("hover", 1, 7)["contents"]["value"]
-        (edit,) = ask(
-            "textDocument/formatting", textDocument=document, options={"tabSize": 4, "insertSpaces": True}
-        )
+        (edit,) = ask("textDocument/formatting", textDocument=document, options={"tabSize": 4, "insertSpaces": True})
         assert edit["newText"].startswith("let C = cover { 0 } with seed = 1\n")
         send("shutdown", None, id=2)
         receive()

@@ -35,9 +35,7 @@ def test_examples_and_links(session, page, tmp_path, monkeypatch):
         if language == "python":
             exec(code, names)
         elif language == "lad":
-            shown[:] = [
-                line for step in session.steps(code) if step.is_shown for line in table_lines(step.value)
-            ]
+            shown[:] = [line for step in session.steps(code) if step.is_shown for line in table_lines(step.value)]
         else:
             return "```output\n" + re.sub(r", [\d.]+ s\)", ")", "\n".join(shown)) + "\n```"
         return block[0]
@@ -61,9 +59,7 @@ def reference(catalog):
                 else [title, "Method"]
             )
             lines = [header, ["---"] * len(header), *([f"`{name}`", *rest] for name, *rest in rows)]
-            yield "".join(
-                "| " + " | ".join(each.replace("|", "\\|") for each in line) + " |\n" for line in lines
-            )
+            yield "".join("| " + " | ".join(each.replace("|", "\\|") for each in line) + " |\n" for line in lines)
         if query.example:
             yield f"```lad\n{textwrap.dedent(query.example).strip()}\n```\n"
 

@@ -9,27 +9,14 @@ from ladlang.front.cli import execute
 from ladlang.plugin import Algorithm, Answer, hookimpl
 from ladlang.plugin.conformance import check_algorithm
 
-CASES = [
-    "cover",
-    "compatible",
-    "equiv",
-    "disjoint",
-    "complete",
-    "count",
-    "reducts",
-    "sofia",
-    "rules",
-    "regularities",
-]
+CASES = ["cover", "compatible", "equiv", "disjoint", "complete", "count", "reducts", "sofia", "rules", "regularities"]
 
 
 @pytest.mark.parametrize("query", [*CASES, "equiv/rules", "cover/rules"])
 def test_our_own_algorithms_conform(session, query):
     for algorithm in session.catalog.algorithms(query):
         if algorithm.name != "ilp":  # A stop costs it a new worker each time, and its own tests cover that.
-            check_algorithm(
-                session, query, algorithm.name, **{"pure": True} if algorithm.name == "covering" else {}
-            )
+            check_algorithm(session, query, algorithm.name, **{"pure": True} if algorithm.name == "covering" else {})
 
 
 def test_a_false_claim_of_a_minimum_is_caught():
@@ -48,9 +35,12 @@ def test_a_false_claim_of_a_minimum_is_caught():
 
 def test_a_new_plugin_passes_its_tests_as_it_is(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert [
-        execute(["new-plugin", name]) for name in ("ladlang-my-query", "ladlang-my-query", "cover", "9")
-    ] == [0, 2, 2, 2]
+    assert [execute(["new-plugin", name]) for name in ("ladlang-my-query", "ladlang-my-query", "cover", "9")] == [
+        0,
+        2,
+        2,
+        2,
+    ]
     # What pip would write, so that the test needs no network. CI installs one for real.
     installed = tmp_path / "ladlang-my-query" / "ladlang_my_query-0.1.0.dist-info"
     installed.mkdir()

@@ -48,9 +48,7 @@ def test_errors_and_ctrl_c_lose_nothing_and_the_session_saves_as_a_program(shell
     enter(terminal, 'let P = (load "p.txt") | {\r11 }\r', "")
     enter(terminal, "covr P\r", "did you mean `cover`")
     enter(terminal, "half typed\x03", "")
-    enter(
-        terminal, "complete (random_patterns with width = 500, count = 2150, gaps = 497)\r", r"complete  \d"
-    )
+    enter(terminal, "complete (random_patterns with width = 500, count = 2150, gaps = 497)\r", r"complete  \d")
     terminal.sendintr()
     terminal.expect("holds the best answer so far")
     enter(terminal, "cover P\r", "cover: exact")

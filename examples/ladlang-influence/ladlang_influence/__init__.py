@@ -25,9 +25,7 @@ def by_counting(context: Context, patterns: PatternSet) -> Answer:
     size = context.ask("count", patterns).count
     changed = []
     for at in range(patterns.width):
-        flipped = [
-            text[:at] + text[at].translate(str.maketrans("01", "10")) + text[at + 1 :] for text in patterns
-        ]
+        flipped = [text[:at] + text[at].translate(str.maketrans("01", "10")) + text[at + 1 :] for text in patterns]
         union = context.ask("count", [*patterns, *flipped])
         changed.append(2 * (union.count - size))
     idle = [at + 1 for at, count in enumerate(changed) if not count]

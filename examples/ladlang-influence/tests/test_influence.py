@@ -18,8 +18,5 @@ def test_it_shows_up_in_help_completion_and_explain(tmp_path):
     session = Session()
     suggestions = Completer(session.catalog, {}, {}, tmp_path).suggestions
     assert "greedy" in "\n".join(describe(session.catalog, "cover"))
-    assert [each.text for each in (*suggestions("infl"), *suggestions("cover S using gr"))] == [
-        "influence",
-        "greedy",
-    ]
+    assert [each.text for each in (*suggestions("infl"), *suggestions("cover S using gr"))] == ["influence", "greedy"]
     assert session.explain("cover { 01 }").steps[0].passed_over["greedy"] == "unranked"

@@ -19,9 +19,7 @@ def show(value: Any, rows: int) -> None:
     from rich.console import Console
 
     console = Console(markup=False, highlight=False, emoji=False)
-    for block in blocks(
-        value, rows, advice='`.rows 200` shows more, and `save _ to "all.csv"` writes them all'
-    ):
+    for block in blocks(value, rows, advice='`.rows 200` shows more, and `save _ to "all.csv"` writes them all'):
         console.print(_rendered(block, console.width))
 
 
@@ -54,9 +52,7 @@ def _table(grid: Grid, width: int) -> "RenderableType":
         del kept[len(kept) // 2]
     hidden = f"{len(needs) - len(kept)} more columns do not fit" if len(kept) < len(needs) else None
     style = box.SIMPLE_HEAD if grid.header else None
-    table = Table(
-        box=style, show_header=bool(grid.header), show_edge=False, caption=hidden, caption_justify="left"
-    )
+    table = Table(box=style, show_header=bool(grid.header), show_edge=False, caption=hidden, caption_justify="left")
     for at in kept:
         table.add_column(Text(grid.header[at] if grid.header else ""), overflow="fold")
     for row in grid.rows:

@@ -47,9 +47,7 @@ class Suggester(PromptCompleter):
         if command in (".run", ".save"):
             return list(paths(Path(), rest))
         session = self._session
-        return Completer(session.catalog, session.types(), session.values, Path()).suggestions(
-            before.removeprefix(".")
-        )
+        return Completer(session.catalog, session.types(), session.values, Path()).suggestions(before.removeprefix("."))
 
 
 def _history() -> History:

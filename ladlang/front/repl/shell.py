@@ -80,9 +80,7 @@ class Shell:
                 print(*manual.describe(catalog, query), sep="\n")
             case "names", _:
                 types = self.session.types()
-                names = [
-                    [each, types[each].name, _glimpse(value)] for each, value in self.session.values.items()
-                ]
+                names = [[each, types[each].name, _glimpse(value)] for each, value in self.session.values.items()]
                 print(*columns(names) if names else ["no name is bound yet"], sep="\n")
             case "run", path if path:
                 self._run(Path(path))

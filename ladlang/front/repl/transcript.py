@@ -30,18 +30,12 @@ class Transcript:
 def _moved(statement: tree.Statement, old: Path, new: Path) -> str:
     """The statement's text, with its literal paths made relative to the new folder."""
     loaded = [
-        each.arguments[0]
-        for each in statement.walk()
-        if isinstance(each, tree.Call) and each.query.text == "load"
+        each.arguments[0] for each in statement.walk() if isinstance(each, tree.Call) and each.query.text == "load"
     ]
     paths = [*loaded, statement.path] if isinstance(statement, tree.Save) else loaded
     text, start = statement.span.text, statement.span.start
     for node in sorted(paths, key=lambda each: -each.span.start):
-        if (
-            isinstance(node, tree.Literal)
-            and node.value[:1] not in ("-", "~")
-            and not Path(node.value).is_absolute()
-        ):
+        if isinstance(node, tree.Literal) and node.value[:1] not in ("-", "~") and not Path(node.value).is_absolute():
             moved = quote(Path(os.path.relpath(old / node.value, new)).as_posix())
             text = text[: node.span.start - start] + moved + text[node.span.end - start :]
     return text

@@ -65,11 +65,7 @@ def solve(
 
 
 def _call(
-    context: Context,
-    solver: str,
-    name: str,
-    *arguments: object,
-    on_report: Callable[[Any], None] | None = None,
+    context: Context, solver: str, name: str, *arguments: object, on_report: Callable[[Any], None] | None = None
 ) -> Any:
     try:
         return context.machine.workers.call(context, f"{INSIDE}:{name}", *arguments, on_report=on_report)

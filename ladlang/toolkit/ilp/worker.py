@@ -19,10 +19,7 @@ TOLERANCE = 1e-5
 BOUND_REPORT_SECONDS = 0.25
 PYOMO_NAMES = {"scip": "scip_direct"}
 TIME_OPTIONS = {"cbc": "seconds", "glpk": "tmlim"}
-EXACT_OPTIONS: dict[str, dict[str, object]] = {
-    "cbc": {"ratioGap": 0, "timeMode": "elapsed"},
-    "glpk": {"mipgap": 0},
-}
+EXACT_OPTIONS: dict[str, dict[str, object]] = {"cbc": {"ratioGap": 0, "timeMode": "elapsed"}, "glpk": {"mipgap": 0}}
 
 
 class SolverFault(Exception):
@@ -78,9 +75,7 @@ def _solve(model: Any, name: str, seconds: float | None, report: Report) -> Outc
         results.solution_loader.load_vars()
     if ending == "convergenceCriteriaSatisfied":
         return Outcome("optimal", nodes=nodes)
-    return Outcome(
-        "stopped", bound=_finite(results.objective_bound) if ending == "maxTimeLimit" else None, nodes=nodes
-    )
+    return Outcome("stopped", bound=_finite(results.objective_bound) if ending == "maxTimeLimit" else None, nodes=nodes)
 
 
 def _stream(solver: Any, model: Any, report: Report) -> None:
@@ -90,9 +85,7 @@ def _stream(solver: Any, model: Any, report: Report) -> None:
     reported = 0.0
 
     def so_far(event: Any) -> Outcome:
-        return Outcome(
-            "stopped", bound=_finite(event.data_out.mip_dual_bound), nodes=event.data_out.mip_node_count
-        )
+        return Outcome("stopped", bound=_finite(event.data_out.mip_dual_bound), nodes=event.data_out.mip_node_count)
 
     def on_answer(event: Any) -> None:
         values = np.array(event.data_out.mip_solution).tolist()

@@ -100,18 +100,14 @@ class Tree:
             search_near(part, estimate.point, estimate.reduced_costs, random, 4 if part.gap > 1 else 1)
         return self._children(relaxation, estimate, random)
 
-    def _cut(
-        self, relaxation: Relaxation, estimate: Estimate, most: int, random: np.random.Generator
-    ) -> Estimate:
+    def _cut(self, relaxation: Relaxation, estimate: Estimate, most: int, random: np.random.Generator) -> Estimate:
         if estimate.bound > self._part.cutoff:
             return estimate
         relaxation.drop_slack_cuts(estimate.point, CUT_SLACK)
         relaxation.add(zero_half_cuts(relaxation.inequalities, estimate.point, most, random))
         return relaxation.solve(self._part.cutoff)
 
-    def _children(
-        self, relaxation: Relaxation, estimate: Estimate, random: np.random.Generator
-    ) -> list[_Node]:
+    def _children(self, relaxation: Relaxation, estimate: Estimate, random: np.random.Generator) -> list[_Node]:
         self._part.offer(np.flatnonzero(estimate.point > ROUNDING))
         room = self._part.cutoff - estimate.bound
         if room < 0:
@@ -128,10 +124,7 @@ class Tree:
         taken, refused = lower.copy(), upper.copy()
         taken[column], refused[column] = True, False
         snapshot = relaxation.snapshot()
-        return [
-            _Node(estimate.bound, lower, refused, snapshot),
-            _Node(estimate.bound, taken, upper, snapshot),
-        ]
+        return [_Node(estimate.bound, lower, refused, snapshot), _Node(estimate.bound, taken, upper, snapshot)]
 
     def _branching_column(
         self, relaxation: Relaxation, estimate: Estimate, free: Flags, random: np.random.Generator

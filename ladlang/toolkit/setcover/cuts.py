@@ -18,9 +18,7 @@ LONGEST = 400
 TOLERANCE = 1e-6
 
 
-def zero_half_cuts(
-    known: Inequalities, point: Floats, most: int, random: np.random.Generator
-) -> Inequalities:
+def zero_half_cuts(known: Inequalities, point: Floats, most: int, random: np.random.Generator) -> Inequalities:
     """Inequalities that every cover satisfies and the point does not."""
     slacks = np.maximum(known.slacks(point), 0)
     # Tight and short rows become the pivots. Chance orders the rest, so that each call finds new cuts.
@@ -48,9 +46,7 @@ def zero_half_cuts(
     )
     count = _halve(known, rows, best_sums[tried], is_high, np.zeros(len(point), np.int64), cuts)
     end = cuts.starts[count]
-    cuts = Inequalities(
-        cuts.starts[: count + 1], cuts.columns[:end], cuts.coefficients[:end], cuts.demands[:count]
-    )
+    cuts = Inequalities(cuts.starts[: count + 1], cuts.columns[:end], cuts.coefficients[:end], cuts.demands[:count])
     # Cuts that are equally deep are nearly always the same cut.
     depths = cuts.slacks(point) / np.sqrt(np.add.reduceat(cuts.coefficients**2, cuts.starts[:-1]))
     kept = np.zeros(count, np.bool_)
@@ -59,9 +55,7 @@ def zero_half_cuts(
 
 
 @kernel
-def _take_parities(
-    known: Inequalities, rows: Ints, places: Ints, is_high: Flags, last: int, odd: Words
-) -> None:
+def _take_parities(known: Inequalities, rows: Ints, places: Ints, is_high: Flags, last: int, odd: Words) -> None:
     """Give each row a bit for each fractional column that is odd in it, and the `last` for its demand."""
     for index in range(len(rows)):
         demand = known.demands[rows[index]]
@@ -124,9 +118,7 @@ def _eliminate(
 
 
 @kernel
-def _halve(
-    known: Inequalities, rows: Ints, sums: Words, is_high: Flags, total: Ints, cuts: Inequalities
-) -> int:
+def _halve(known: Inequalities, rows: Ints, sums: Words, is_high: Flags, total: Ints, cuts: Inequalities) -> int:
     """Write each sum of rows as a cut, unless it is too long. Returns how many there are."""
     count = 0
     for summed in sums:

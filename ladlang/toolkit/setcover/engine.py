@@ -71,9 +71,7 @@ class _Best:
         return self.solution
 
 
-def _solve(
-    context: Context, reduced: Reduced, start: Ints, seed: int, solver: str, prove: bool, best: _Best
-) -> None:
+def _solve(context: Context, reduced: Reduced, start: Ints, seed: int, solver: str, prove: bool, best: _Best) -> None:
     started = reduced.problem.flags(reduced.project(start))
     efforts: list[Effort] = []
     names: list[Ints] = []

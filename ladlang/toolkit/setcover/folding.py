@@ -97,11 +97,7 @@ def _fold(context: Context, problem: SetCover) -> tuple[_Folds, SetCover] | None
     kept[claimed[won[claimants]]] = False
     untouched = SetCover(*problem.picked(np.flatnonzero(kept)), problem.column_count)
     merged = _merged(
-        problem,
-        rows[changed].astype(np.int64),
-        v[folds[changed]],
-        rests,
-        (np.cumsum(won) - 1)[folds[changed]],
+        problem, rows[changed].astype(np.int64), v[folds[changed]], rests, (np.cumsum(won) - 1)[folds[changed]]
     )
     return _Folds(u[won], v[won], rests), untouched.with_rows(merged)
 
@@ -111,8 +107,7 @@ def _merged(problem: SetCover, rows: Ints, replaced: Ints, rests: SetCover, fold
     width = problem.column_count
     bases = np.arange(len(rows)) * width
     own, added = (
-        np.repeat(bases, np.diff(starts)) + columns
-        for starts, columns in (problem.picked(rows), rests.picked(folds))
+        np.repeat(bases, np.diff(starts)) + columns for starts, columns in (problem.picked(rows), rests.picked(folds))
     )
     own = own[own != np.repeat(bases + replaced, problem.row_sizes[rows])]
     cells = np.sort(np.concatenate([own, added]))

@@ -118,9 +118,7 @@ def _residual(side: _Side, index: int, across: Singles, sums: Singles) -> None:
 
 
 @kernel
-def _step(
-    columns: _Side, rows: _Side, ahead: Singles, fixed: Ints, sums: Singles, totals: Floats, steps: int
-) -> None:
+def _step(columns: _Side, rows: _Side, ahead: Singles, fixed: Ints, sums: Singles, totals: Floats, steps: int) -> None:
     lanes = len(sums)
     for left in range(steps, 0, -1):
         for column in range(len(ahead)):

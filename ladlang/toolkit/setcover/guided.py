@@ -15,9 +15,7 @@ WORK_PER_ENTRY = 1_000
 BASE_WORK = 20_000_000
 
 
-def search_near(
-    part: Part, point: Floats, reduced_costs: Floats, random: np.random.Generator, effort: int = 1
-) -> None:
+def search_near(part: Part, point: Floats, reduced_costs: Floats, random: np.random.Generator, effort: int = 1) -> None:
     """Take the columns at 1 and leave out the costly ones. Chance sets how strictly, so calls differ."""
     problem = part.problem
     taken = (point > 0.999) & (random.random(len(point)) < random.choice([1, 0.8, 0.6]))

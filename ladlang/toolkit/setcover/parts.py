@@ -78,14 +78,9 @@ def components(problem: SetCover) -> Iterator[tuple[SetCover, Ints]]:
     starts, columns = problem.picked(rows)
     columns = np.argsort(names).astype(np.int32)[columns]
     row = column = 0
-    for height, width in zip(
-        *(np.unique_counts(each).counts.tolist() for each in (row_labels, labels)), strict=True
-    ):
+    for height, width in zip(*(np.unique_counts(each).counts.tolist() for each in (row_labels, labels)), strict=True):
         own = starts[row : row + height + 1]
-        yield (
-            SetCover(own - own[0], columns[own[0] : own[-1]] - column, width),
-            names[column : column + width],
-        )
+        yield (SetCover(own - own[0], columns[own[0] : own[-1]] - column, width), names[column : column + width])
         row, column = row + height, column + width
 
 

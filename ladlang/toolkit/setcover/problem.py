@@ -81,9 +81,7 @@ class SetCover:
         missed = ~self.covered_by(chosen) if len(columns) else np.ones(self.row_count, np.bool_)
         if missed.any():
             ranks = self.column_sizes * self.column_count + np.arange(self.column_count)
-            chosen[
-                np.maximum.reduceat(ranks.take(self.columns), self.starts[:-1])[missed] % self.column_count
-            ] = True
+            chosen[np.maximum.reduceat(ranks.take(self.columns), self.starts[:-1])[missed] % self.column_count] = True
         return np.flatnonzero(chosen)
 
     def picked(self, rows: Ints) -> Lists:

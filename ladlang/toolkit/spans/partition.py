@@ -60,9 +60,7 @@ def parting_position(votes: Ints) -> int:
     half = votes.shape[1] >> 1
     best, most = -1, SAMPLE * SAMPLE // 5
     for position in range(half):
-        parted = (
-            votes[0, position] * votes[1, half + position] + votes[0, half + position] * votes[1, position]
-        )
+        parted = votes[0, position] * votes[1, half + position] + votes[0, half + position] * votes[1, position]
         if parted > most:
             best, most = position, parted
     return best

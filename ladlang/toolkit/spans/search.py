@@ -49,9 +49,7 @@ def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool)
             if verdict == COVERED:
                 break
             if verdict == OPEN:
-                return witness_of(
-                    _as_pattern(parts.region, inner.width).lines()[:-1].replace("-", "0"), width
-                )
+                return witness_of(_as_pattern(parts.region, inner.width).lines()[:-1].replace("-", "0"), width)
             if verdict == HARD:
                 if sat is None:
                     sat = cleanup.enter_context(Sat(context))
@@ -65,10 +63,7 @@ def _find(context: Context, inner: PatternSet, outer: PatternSet, sharing: bool)
 
 def _suits_a_diagram(inner: PatternSet, outer: PatternSet) -> bool:
     """Many patterns that are mostly gaps overlap so much that splitting is slow, and a diagram often small."""
-    return (
-        len(inner) * len(outer) > DIAGRAM_PAIRS
-        and 2 * min(inner.gaps.mean(), outer.gaps.mean()) > inner.width
-    )
+    return len(inner) * len(outer) > DIAGRAM_PAIRS and 2 * min(inner.gaps.mean(), outer.gaps.mean()) > inner.width
 
 
 def _workspace(sides: Sides, width: int) -> tuple[Parts, Trail]:

@@ -65,9 +65,7 @@ def commonest_literal(cubes: Words, members: Ints, size: int, row: int, region: 
 
 
 @helper(inline=False)
-def search(
-    cubes: Words, members: Ints, size: int, region: Words, trail: Trail, patience: int
-) -> tuple[int, int]:
+def search(cubes: Words, members: Ints, size: int, region: Words, trail: Trail, patience: int) -> tuple[int, int]:
     """Return the verdict on the region and the work done.
 
     If `OPEN`, the region has shrunk to one that no member meets. Otherwise it is as it was.
@@ -108,16 +106,12 @@ def search(
             for word in range(0 if forced else words):
                 one_sided = seen[word] & ~seen[opposite(64 * word, region) >> 6]
                 while one_sided != ZERO:
-                    height = push(
-                        trail, height, region, opposite(64 * word + lowest_bit(one_sided), region), PURE
-                    )
+                    height = push(trail, height, region, opposite(64 * word + lowest_bit(one_sided), region), PURE)
                     one_sided &= one_sided - ONE
             if height == before:
                 trail.sizes[choices] = size
                 choices += 1
-                height = push(
-                    trail, height, region, commonest_literal(cubes, members, size, shortest, region), CHOSEN
-                )
+                height = push(trail, height, region, commonest_literal(cubes, members, size, shortest, region), CHOSEN)
             continue
         # Undo the trail up to a choice that the proof depends on, and try its other side.
         for word in range(words):

@@ -6,18 +6,13 @@ from ladlang.plugin.types import BOOLEAN, CLASS, COUNT, DATASET, MAPPING, RULES
 ONE = [Argument("rules", RULES)]
 TWO = [Argument("left", RULES), Argument("right", RULES)]
 DOMAIN = Option(
-    "domain",
-    DATASET,
-    None,
-    "says which columns are whole numbers, which values exist, and what can be missing",
+    "domain", DATASET, None, "says which columns are whole numbers, which values exist, and what can be missing"
 )
 ASSUMED = """Without a `domain`, numbers are real, values that no rule names may exist, and nothing is missing. A
     domain does not bound numbers, though a witness stays within its ranges where it can."""
 
 
-def _decision(
-    name: str, summary: str, arguments: list[Argument], witness: str, example: str, *more: Field
-) -> Query:
+def _decision(name: str, summary: str, arguments: list[Argument], witness: str, example: str, *more: Field) -> Query:
     fields = [Field("holds", BOOLEAN, "the answer"), Field("witness", MAPPING, witness), *more]
     check = f"{__name__}.checks:check_{name}"
     return Query(

@@ -74,9 +74,7 @@ class Axis:
 
     def condition_for(self, cells: Flags) -> Condition:
         """That a row lies in one of these cells, which on an axis of numbers are adjacent."""
-        missing = Or(
-            tuple(map(Missing, [self.key] if isinstance(self.key, str) else [name for _, name in self.key]))
-        )
+        missing = Or(tuple(map(Missing, [self.key] if isinstance(self.key, str) else [name for _, name in self.key])))
         missing_test = missing.parts[0] if len(missing.parts) == 1 else missing
         kept, with_missing = cells[: self.present], self.can_miss and cells[-1]
         if not kept.any():
@@ -89,9 +87,7 @@ class Axis:
     def _values(self, kept: Flags) -> Condition:
         negated = bool(kept[-1] if self.named < self.present else 2 * kept.sum() > len(kept))
         values = tuple(
-            each
-            for each, flag in zip(self.samples, kept, strict=False)
-            if flag != negated and each is not None
+            each for each, flag in zip(self.samples, kept, strict=False) if flag != negated and each is not None
         )
         if len(values) == 1:
             return Compare(str(self.key), "!=" if negated else "==", values[0])
@@ -99,15 +95,12 @@ class Axis:
 
     def _interval(self, cells: Sequence[int] | np.ndarray) -> Condition:
         edges = self.edges or ()
-        ends = [
-            (">" if each.above else ">=", each.number) for each in edges[cells[0] - 1 : cells[0]] if cells[0]
-        ]
+        ends = [(">" if each.above else ">=", each.number) for each in edges[cells[0] - 1 : cells[0]] if cells[0]]
         ends += [("<=" if each.above else "<", each.number) for each in edges[cells[-1] : cells[-1] + 1]]
         if len(ends) == 2 and ends[1][1] - ends[0][1] == self.is_whole:
             ends = [("==", ends[0][1])]
         return all_of(
-            Compare(self.key, *end) if isinstance(self.key, str) else CompareSum(self.key, *end)
-            for end in ends
+            Compare(self.key, *end) if isinstance(self.key, str) else CompareSum(self.key, *end) for end in ends
         )
 
 
@@ -119,9 +112,7 @@ def axis_for(key: Key, tests: Sequence[Test], known: Column | None, can_miss: bo
         known = known.raw
     if known is not None and known.values is not None:
         axis = _known_values(str(key), known, values, keep_all=in_sum or any(map(_is_ordering, tests)))
-    elif is_text or (
-        known is None and values and not in_sum and all(isinstance(each, bool) for each in values)
-    ):
+    elif is_text or (known is None and values and not in_sum and all(isinstance(each, bool) for each in values)):
         if in_sum or (known is not None and not known.missing.all()) or any(map(_is_ordering, tests)):
             raise LadError(
                 f"`{key}` is compared with text, and also used as a number or put in order",
@@ -153,25 +144,15 @@ def _numbers(key: Key, tests: Sequence[Test], known: Column | None) -> Axis:
         sides = {"<": [False], ">=": [False], ">": [True], "<=": [True]}.get(
             getattr(test, "operator", ""), [False, True]
         )
-        edges |= {
-            Edge(float(each), above)
-            for each in values_in(test)
-            for above in sides
-            if math.isfinite(float(each))
-        }
+        edges |= {Edge(float(each), above) for each in values_in(test) for above in sides if math.isfinite(float(each))}
     if is_whole:
-        edges = {
-            Edge(math.floor(number) + 1 if above else math.ceil(number), False) for number, above in edges
-        }
+        edges = {Edge(math.floor(number) + 1 if above else math.ceil(number), False) for number, above in edges}
     # Two edges with no float between them are one.
-    starts = {
-        math.nextafter(each.number, math.inf) if each.above else each.number: each for each in sorted(edges)
-    }
+    starts = {math.nextafter(each.number, math.inf) if each.above else each.number: each for each in sorted(edges)}
     numbers = np.empty(0) if known is None else known.numbers()
     seen = np.unique(numbers[np.isfinite(numbers)])
     samples = [
-        _sample(low, high, seen, is_whole)
-        for low, high in zip([-math.inf, *starts], [*starts, math.inf], strict=True)
+        _sample(low, high, seen, is_whole) for low, high in zip([-math.inf, *starts], [*starts, math.inf], strict=True)
     ]
     return Axis(key, tuple(samples), tuple(starts.values()), is_whole=is_whole)
 

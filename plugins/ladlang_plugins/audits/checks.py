@@ -15,9 +15,7 @@ SAMPLED_ROWS = 10_000
 
 def check_equiv(answer: Answer, left: RuleSet, right: RuleSet, domain: Dataset | None) -> None:
     def differ(rows: Dataset) -> Flags:
-        same = np.array(
-            [[is_same(one, other) for other in (*right.classes, None)] for one in (*left.classes, None)]
-        )
+        same = np.array([[is_same(one, other) for other in (*right.classes, None)] for one in (*left.classes, None)])
         return np.asarray(~same[left.decide(rows).chosen, right.decide(rows).chosen])
 
     _check(answer, differ, domain)
@@ -42,8 +40,6 @@ def _check(answer: Answer, is_witness: Callable[[Dataset], Flags], domain: Datas
         raise WrongAnswer("it missed a witness among the domain's own rows")
 
 
-def check_cover(
-    context: Context, answer: Answer, rules: RuleSet, domain: Dataset | None, solver: str
-) -> None:
+def check_cover(context: Context, answer: Answer, rules: RuleSet, domain: Dataset | None, solver: str) -> None:
     if context.ask("equiv", rules, answer["rules"], domain=domain, solver=solver).holds is False:
         raise WrongAnswer("the new rules decide some row differently")

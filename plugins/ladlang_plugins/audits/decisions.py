@@ -23,20 +23,14 @@ class Finding(NamedTuple):
 
 
 def equiv(context: Context, left: RuleSet, right: RuleSet, domain: Dataset | None, solver: str) -> Answer:
-    answer = _answer(
-        context, difference(Formula(space_for(context, domain, left, right)), left, right), solver
-    )
+    answer = _answer(context, difference(Formula(space_for(context, domain, left, right)), left, right), solver)
     if answer["witness"] is not None:
-        answer.fields.update(
-            left=decision_for(left, answer["witness"]), right=decision_for(right, answer["witness"])
-        )
+        answer.fields.update(left=decision_for(left, answer["witness"]), right=decision_for(right, answer["witness"]))
     return answer
 
 
 def disjoint(context: Context, left: RuleSet, right: RuleSet, domain: Dataset | None, solver: str) -> Answer:
-    return _answer(
-        context, _stating(space_for(context, domain, left, right), both_match(left, right)), solver
-    )
+    return _answer(context, _stating(space_for(context, domain, left, right), both_match(left, right)), solver)
 
 
 def complete(context: Context, rules: RuleSet, domain: Dataset | None, solver: str) -> Answer:
@@ -63,9 +57,7 @@ def space_for(context: Context, domain: Dataset | None, *rule_sets: RuleSet) -> 
 
 def difference(formula: Formula, left: RuleSet, right: RuleSet) -> Formula:
     mine, theirs = formula.decisions(left), formula.decisions(right)
-    formula.clauses += (
-        [-mine[one], -theirs[other]] for one in mine for other in theirs if is_same(one, other)
-    )
+    formula.clauses += ([-mine[one], -theirs[other]] for one in mine for other in theirs if is_same(one, other))
     return formula
 
 
@@ -79,9 +71,7 @@ def _answer(context: Context, formula: Formula, solver: str) -> Answer:
     found = find_row(context, formula, solver)
     if found.row is None:
         if not found.is_certain:
-            context.note(
-                "a sum can land exactly on a threshold, where rounding decides; that case was left out"
-            )
+            context.note("a sum can land exactly on a threshold, where rounding decides; that case was left out")
         return Answer("exact" if found.is_certain else "heuristic", holds=True)
     usual = {key: formula.space.usual_cells(axis) for key, axis in formula.space.axes.items()}
     if any(found.cells[key] not in cells for key, cells in usual.items()):
@@ -109,9 +99,7 @@ def find_row(context: Context, formula: Formula, solver: str) -> Finding:
 def _assignments(context: Context, formula: Formula, solver: str) -> Iterator[set[int]]:
     """The true variables of a solution, again and again while the caller adds clauses."""
     if formula.leads:
-        while values := solved(
-            context, "votes", formula.variable(), formula.clauses, formula.leads, solver=solver
-        ):
+        while values := solved(context, "votes", formula.variable(), formula.clauses, formula.leads, solver=solver):
             yield set((np.flatnonzero(values["x"] > 0.5) + 1).tolist())
         return
     with Sat(context) as sat:

@@ -27,12 +27,9 @@ class Formula:
         self._variables = count(TRUE + 1)
         self._conjunctions: dict[frozenset[int], int] = {}
         self.ladders = {
-            key: [TRUE, *(self.variable() for _ in axis.samples[1:]), -TRUE]
-            for key, axis in space.axes.items()
+            key: [TRUE, *(self.variable() for _ in axis.samples[1:]), -TRUE] for key, axis in space.axes.items()
         }
-        self.clauses += (
-            [-higher, lower] for ladder in self.ladders.values() for lower, higher in pairwise(ladder)
-        )
+        self.clauses += ([-higher, lower] for ladder in self.ladders.values() for lower, higher in pairwise(ladder))
         for terms in space.sums:
             own, parts = self._is_missing(terms), self.any_of(self._is_missing(name) for _, name in terms)
             self.clauses += [[own, -parts], [-own, parts]]
@@ -49,10 +46,7 @@ class Formula:
             return -TRUE if -TRUE in parts else next(iter(parts), TRUE)
         if parts not in self._conjunctions:
             whole = self._conjunctions[parts] = self.variable()
-            self.clauses += [
-                *([-whole, each] for each in sorted(parts)),
-                [whole, *(-each for each in sorted(parts))],
-            ]
+            self.clauses += [*([-whole, each] for each in sorted(parts)), [whole, *(-each for each in sorted(parts))]]
         return self._conjunctions[parts]
 
     def any_of(self, literals: Iterable[int]) -> int:
@@ -69,9 +63,7 @@ class Formula:
         if isinstance(condition, Not):
             return -self._holds(condition.inner)
         if isinstance(condition, Junction):
-            return (self.all_of if isinstance(condition, And) else self.any_of)(
-                map(self._holds, condition.parts)
-            )
+            return (self.all_of if isinstance(condition, And) else self.any_of)(map(self._holds, condition.parts))
         assert isinstance(condition, Test)
         key = key_of(condition)
         return self.within(key, np.flatnonzero(self.space.axes[key].cells_of(condition)).tolist())

@@ -48,9 +48,7 @@ class Encoding:
         widths = [each.shape[1] for each in self._codes.values()]
         self._starts = dict(zip(space.axes, np.cumsum([0, *widths]).tolist(), strict=False))
         self.width = sum(widths)
-        self.invalid = self._patterns(
-            [(key, fixed) for key, axis in space.axes.items() for fixed in _invalid(axis)]
-        )
+        self.invalid = self._patterns([(key, fixed) for key, axis in space.axes.items() for fixed in _invalid(axis)])
 
     def _patterns(self, parts: Sequence[tuple[Key, dict[int, str]]]) -> PatternSet:
         symbols = np.full((len(parts), self.width), ord("-"), np.uint8)
@@ -65,9 +63,7 @@ class Encoding:
             parts = [self.of(each, negated) for each in condition.parts]
             if isinstance(condition, And) == negated:
                 return PatternSet.empty(self.width).joined(*parts)
-            return reduce(
-                partial(self._context.ask, "intersection"), parts, PatternSet.everything(self.width)
-            )
+            return reduce(partial(self._context.ask, "intersection"), parts, PatternSet.everything(self.width))
         assert isinstance(condition, Test)
         key = key_of(condition)
         axis, codes = self._space.axes[key], self._codes[key]
@@ -75,15 +71,10 @@ class Encoding:
         groups = [cells] * bool(cells)
         if axis.edges is not None:
             present = [each for each in cells if each < axis.present]
-            groups = [list(range(*run)) for run in runs(present)] + [[axis.present]] * (
-                len(present) < len(cells)
-            )
+            groups = [list(range(*run)) for run in runs(present)] + [[axis.present]] * (len(present) < len(cells))
         agreed = [np.flatnonzero((codes[group] == codes[group[0]]).all(axis=0)) for group in groups]
         return self._patterns(
-            [
-                (key, {int(at): codes[group[0], at] for at in fixed})
-                for group, fixed in zip(groups, agreed, strict=True)
-            ]
+            [(key, {int(at): codes[group[0], at] for at in fixed}) for group, fixed in zip(groups, agreed, strict=True)]
         )
 
     def box(self, pattern: str) -> Condition:
@@ -91,9 +82,7 @@ class Encoding:
         for key, codes in self._codes.items():
             symbols = np.array(list(pattern[self._starts[key] :][: codes.shape[1]]))
             parts.append(
-                self._space.axes[key].condition_for(
-                    np.asarray(((codes == symbols) | (symbols == "-")).all(axis=1))
-                )
+                self._space.axes[key].condition_for(np.asarray(((codes == symbols) | (symbols == "-")).all(axis=1)))
             )
         return all_of(parts)
 
@@ -106,9 +95,7 @@ def by_patterns(context: Context, space: Space, rules: RuleSet) -> RuleSet:
     matches = [encoding.of(space.plain(rule.condition)) for rule in rules.rules]
     for at, rule in enumerate(rules.rules):
         rivals = [
-            each
-            for each, earlier in zip(matches[:at], rules.rules, strict=False)
-            if earlier.decision != rule.decision
+            each for each, earlier in zip(matches[:at], rules.rules, strict=False) if earlier.decision != rule.decision
         ]
         won = context.ask("intersection", matches[at], context.ask("complement", nothing.joined(*rivals)))
         regions[rule.decision] = regions[rule.decision].joined(won)

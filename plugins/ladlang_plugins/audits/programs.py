@@ -27,8 +27,7 @@ def votes(variables: int, clauses: list[list[int]], leads: list[tuple[int, dict[
     for condition, weights, least in leads:
         if (slack := least - sum(min(0, each) for each in weights.values())) > 0:
             model.rows.add(
-                sum(weight * truth(each) for each, weight in weights.items()) + slack * truth(-condition)
-                >= least
+                sum(weight * truth(each) for each, weight in weights.items()) + slack * truth(-condition) >= least
             )
     model.cost = pyo.Objective(expr=model.x[1])
     return model
@@ -41,9 +40,7 @@ def contradiction(variables: int, inequalities: list[Inequality]) -> Any:
     model.excess = pyo.Var(domain=pyo.NonNegativeReals)
     for variable in range(variables):
         if terms := [
-            factors[variable] * model.y[at]
-            for at, (factors, _, _) in enumerate(inequalities)
-            if factors.get(variable)
+            factors[variable] * model.y[at] for at, (factors, _, _) in enumerate(inequalities) if factors.get(variable)
         ]:
             model.rows.add(sum(terms) == 0)
     model.rows.add(sum(least * model.y[at] for at, (_, least, _) in enumerate(inequalities)) == model.excess)
@@ -59,8 +56,6 @@ def point(whole: list[bool], inequalities: list[Inequality], padded: bool) -> An
     model.room = pyo.Var(bounds=(0, 1))
     for factors, least, is_strict in inequalities:
         needs_room = int(is_strict or (padded and len(factors) > 1))
-        model.rows.add(
-            sum(factor * model.x[at] for at, factor in factors.items()) - needs_room * model.room >= least
-        )
+        model.rows.add(sum(factor * model.x[at] for at, factor in factors.items()) - needs_room * model.room >= least)
     model.cost = pyo.Objective(expr=-model.room)
     return model

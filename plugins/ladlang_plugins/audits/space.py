@@ -51,11 +51,7 @@ class Space:
         return And((Not(Missing(right.name)), Or(tuple(cases))))
 
     def row_in(self, cells: Mapping[Key, int]) -> Row:
-        return {
-            key: plain_value(axis.samples[cells[key]])
-            for key, axis in self.axes.items()
-            if isinstance(key, str)
-        }
+        return {key: plain_value(axis.samples[cells[key]]) for key, axis in self.axes.items() if isinstance(key, str)}
 
     def usual_cells(self, axis: Axis) -> list[int]:
         """The cells of a column of numbers that lie within the domain's range."""
@@ -67,9 +63,7 @@ class Space:
 
 
 def as_table(row: Row) -> Dataset:
-    columns: list[Column] = [
-        from_objects(name, np.zeros(1, np.int32), [value]) for name, value in row.items()
-    ]
+    columns: list[Column] = [from_objects(name, np.zeros(1, np.int32), [value]) for name, value in row.items()]
     return replace(Dataset.of(columns), rows=1)
 
 

@@ -16,9 +16,7 @@ PROGRAMS = "ladlang_plugins.audits.programs"
 TOLERANCE = 1e-9
 
 
-def solved(
-    context: Context, program: str, *arguments: object, solver: str
-) -> Mapping[str, np.ndarray] | None:
+def solved(context: Context, program: str, *arguments: object, solver: str) -> Mapping[str, np.ndarray] | None:
     outcome = ilp.solve(context, f"{PROGRAMS}:{program}", *arguments, solver=solver)
     if outcome.status == "stopped":
         raise Stopped
@@ -61,13 +59,9 @@ class Placement:
         if self._fits(row):
             return row
         inequalities = [inequality for inequality, _ in self._bounds]
-        if proof := solved(
-            self._context, "contradiction", len(self._names), inequalities, solver=self._solver
-        ):
+        if proof := solved(self._context, "contradiction", len(self._names), inequalities, solver=self._solver):
             used = zip(self._bounds, proof["y"], strict=True)
-            self.conflict = [
-                literal for (_, literals), multiplier in used if multiplier > 0 for literal in literals
-            ]
+            self.conflict = [literal for (_, literals), multiplier in used if multiplier > 0 for literal in literals]
             return None
         whole = [self._space.axes[name].is_whole for name in self._names]
         for padded in (True, False):
@@ -83,7 +77,5 @@ class Placement:
 
     def _fits(self, row: Row) -> bool:
         axes = [self._space.axes[key] for key in self._keys]
-        wanted = all_of(
-            axis.condition_for(np.arange(len(axis.samples)) == self._cells[axis.key]) for axis in axes
-        )
+        wanted = all_of(axis.condition_for(np.arange(len(axis.samples)) == self._cells[axis.key]) for axis in axes)
         return bool(wanted.holds(as_table(row))[0])

@@ -37,9 +37,7 @@ class Sketch:
             # Once the allowed cells have ended, none follows.
             ended = self._new(axis.present)
             for at, (before, after) in enumerate(pairwise(ended)):
-                self._sat.add(
-                    [[-allowed[at], allowed[at + 1], after], [-before, after], [-after, -allowed[at + 1]]]
-                )
+                self._sat.add([[-allowed[at], allowed[at + 1], after], [-before, after], [-after, -allowed[at + 1]]])
         return allowed
 
     def require(self, cells: Mapping[Key, int], decision: Value | None) -> None:
@@ -48,13 +46,7 @@ class Sketch:
         for at, (allows, decides) in enumerate(zip(self._allows, self._decides, strict=True)):
             allowed = [allows[key][cell] for key, cell in cells.items()]
             self._sat.add(
-                [
-                    [
-                        -reaches[at],
-                        *(-each for each in allowed),
-                        *([decides[decision]] if decision is not None else []),
-                    ]
-                ]
+                [[-reaches[at], *(-each for each in allowed), *([decides[decision]] if decision is not None else [])]]
             )
             self._sat.add([-reaches[at], each, reaches[at + 1]] for each in allowed)
 

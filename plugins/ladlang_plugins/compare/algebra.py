@@ -19,9 +19,7 @@ def count(context: Context, patterns: PatternSet) -> Answer:
     if patterns.outputs > 1:
         context.note("a string counts once for each output that it feeds")
     outputs = map(patterns.output, range(patterns.outputs))
-    return Answer(
-        count=sum(_size(context, each.joined(each.free)) - _size(context, each.free) for each in outputs)
-    )
+    return Answer(count=sum(_size(context, each.joined(each.free)) - _size(context, each.free) for each in outputs))
 
 
 def _size(context: Context, patterns: PatternSet | None) -> int:
@@ -46,9 +44,7 @@ def expand(context: Context, patterns: PatternSet) -> Answer:
 
 def _plain(*operands: PatternSet) -> tuple[PatternSet, ...]:
     if any(each.has_dont_cares for each in operands):
-        raise LadError(
-            "an operator cannot take a set with don't-cares", "use its listed patterns, as in `P.on`"
-        )
+        raise LadError("an operator cannot take a set with don't-cares", "use its listed patterns, as in `P.on`")
     return operands
 
 
@@ -85,9 +81,7 @@ def product(context: Context, left: PatternSet, right: PatternSet) -> PatternSet
 def complement(context: Context, patterns: PatternSet) -> PatternSet:
     (patterns,) = _plain(patterns)
     if not patterns.width:
-        raise LadError(
-            "`{}` has no width, so it has no complement", "write all gaps instead, as in `{ --- }`"
-        )
+        raise LadError("`{}` has no width, so it has no complement", "write all gaps instead, as in `{ --- }`")
     roots = [Decomposition(context, patterns.output(at)).root for at in range(patterns.outputs)]
     refuse_if_huge(context, "the complement", sum(each.patterns for each in roots), patterns)
     parts = [uncovered_patterns(context, root, patterns.width) for root in roots]

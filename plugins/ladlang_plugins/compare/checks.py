@@ -20,9 +20,7 @@ def check_equiv(
         return
     comparison = Comparison.of(context, dont_care, left, right)
     witnesses = answer["only_left"], answer["only_right"], answer["shared"]
-    for question, string in zip(
-        (comparison.only(0), comparison.only(1), comparison.shared()), witnesses, strict=True
-    ):
+    for question, string in zip((comparison.only(0), comparison.only(1), comparison.shared()), witnesses, strict=True):
         _check_witness(question, string)
     if answer["relation"] != relation(*witnesses) or answer["holds"] != (answer["relation"] == "equal"):
         raise WrongAnswer("the relation does not follow from the witnesses")
@@ -34,9 +32,7 @@ def check_disjoint(
     _check_decision(answer, Comparison.of(context, dont_care, left, right).shared())
 
 
-def check_complete(
-    context: Context, answer: Answer, patterns: PatternSet, dont_care: PatternSet | None
-) -> None:
+def check_complete(context: Context, answer: Answer, patterns: PatternSet, dont_care: PatternSet | None) -> None:
     _check_decision(answer, Comparison.of(context, dont_care, patterns).uncovered())
 
 
@@ -69,10 +65,7 @@ def _samples(patterns: PatternSet) -> list[Witness]:
 
 def check_count(answer: Answer, patterns: PatternSet) -> None:
     least = 1 << int(patterns.gaps.max()) if patterns and not patterns.free else 0
-    if (
-        answer.status != "stopped"
-        and not least <= answer["count"] <= listed_size(patterns) * patterns.outputs
-    ):
+    if answer.status != "stopped" and not least <= answer["count"] <= listed_size(patterns) * patterns.outputs:
         raise WrongAnswer("the count lies outside what the patterns' sizes allow")
 
 

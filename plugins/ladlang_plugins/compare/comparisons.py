@@ -12,9 +12,7 @@ Finder = Callable[[Question], str | None]
 """Answers a question about plain sets, none of whose `inside` sets is empty."""
 
 
-def equiv(
-    context: Context, find: Finder, left: PatternSet, right: PatternSet, dont_care: PatternSet | None
-) -> Answer:
+def equiv(context: Context, find: Finder, left: PatternSet, right: PatternSet, dont_care: PatternSet | None) -> Answer:
     comparison = Comparison.of(context, dont_care, left, right)
     only_left, only_right = _witness(find, comparison.only(0)), _witness(find, comparison.only(1))
     shared = _witness(find, comparison.shared())
@@ -57,13 +55,8 @@ def _witness(find: Finder, question: Question) -> Witness | None:
 
 
 def _decision(context: Context, comparison: Comparison, witness: Witness | None) -> Answer:
-    return Answer(
-        holds=witness is None, witness=witness and witness.string, **_details(context, comparison, witness)
-    )
+    return Answer(holds=witness is None, witness=witness and witness.string, **_details(context, comparison, witness))
 
 
 def _details(context: Context, comparison: Comparison, witness: Witness | None) -> dict[str, Any]:
-    return {
-        "output": witness and comparison.output_name(witness.output),
-        "nodes": context.figures.get("nodes"),
-    }
+    return {"output": witness and comparison.output_name(witness.output), "nodes": context.figures.get("nodes")}

@@ -26,14 +26,9 @@ def uncovered_patterns(context: Context, root: Part, width: int) -> PatternSet:
                 add(fixed[int(literal >= 0)], max(literal, ~literal))
             block |= fixed
             for at, factor in enumerate(factors):
-                split = block.reshape(
-                    *block.shape[:-3], int(np.prod(sizes[:at])), sizes[at], -1, *fixed.shape
-                )
+                split = block.reshape(*block.shape[:-3], int(np.prod(sizes[:at])), sizes[at], -1, *fixed.shape)
                 view = np.swapaxes(split, -3, -4)
                 waiting.append(
-                    (
-                        factor,
-                        view.squeeze(tuple(axis for axis, size in enumerate(view.shape[:-3]) if size == 1)),
-                    )
+                    (factor, view.squeeze(tuple(axis for axis, size in enumerate(view.shape[:-3]) if size == 1)))
                 )
     return PatternSet.from_words(width, cubes[:, 0], cubes[:, 1])

@@ -39,9 +39,7 @@ class Decomposition:
         )
         self._fixed = [zeros | ones for zeros, ones in zip(self._zeros, self._ones, strict=True)]
         self._known: dict[tuple[int, Positions], Part] = {}
-        self._most_parts = context.machine.memory // (
-            BYTES_PER_PART + len(patterns) // 7 + 8 * patterns.width
-        )
+        self._most_parts = context.machine.memory // (BYTES_PER_PART + len(patterns) // 7 + 8 * patterns.width)
         self.root = self._solve((1 << len(patterns)) - 1, tuple(range(patterns.width)))
 
     def _solve(self, alive: int, positions: Positions) -> Part:
@@ -85,9 +83,7 @@ class Decomposition:
                 branches.append((tuple(chosen), tuple(factors)))
         return Part(tuple(branches), strings, patterns)
 
-    def _propagate(
-        self, alive: int, positions: Positions, chosen: list[int]
-    ) -> tuple[int, Positions, int] | None:
+    def _propagate(self, alive: int, positions: Positions, chosen: list[int]) -> tuple[int, Positions, int] | None:
         """Add to `chosen` the literals that it forces. Give what is left, and the patterns with two literals."""
         fresh, fixed = list(chosen), self._fixed
         while True:
@@ -105,9 +101,7 @@ class Decomposition:
                 return None
             if not (units := once ^ twice):
                 return alive, positions, twice ^ thrice
-            fresh = [
-                each if units & self._zeros[each] else ~each for each in positions if units & fixed[each]
-            ]
+            fresh = [each if units & self._zeros[each] else ~each for each in positions if units & fixed[each]]
             chosen += fresh
 
     def _components(self, alive: int, positions: Positions) -> list[tuple[int, Positions]]:
@@ -129,7 +123,5 @@ class Decomposition:
         short &= members
         return max(
             positions,
-            key=lambda at: (
-                (members & self._fixed[at]).bit_count() + 2 * (short & self._fixed[at]).bit_count()
-            ),
+            key=lambda at: (members & self._fixed[at]).bit_count() + 2 * (short & self._fixed[at]).bit_count(),
         )

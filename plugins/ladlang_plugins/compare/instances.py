@@ -44,9 +44,7 @@ def random_patterns(
     for rows in _batches(context, count, width):
         draws = random.random((rows, width))
         is_gap = draws < gap_share if gaps is None else draws.argsort(axis=1) < gaps
-        batches.append(
-            PatternSet.from_symbols(np.where(is_gap, GAP, random.choice([ZERO, ONE], draws.shape)))
-        )
+        batches.append(PatternSet.from_symbols(np.where(is_gap, GAP, random.choice([ZERO, ONE], draws.shape))))
     return PatternSet.empty(width).joined(*batches).distinct()
 
 
@@ -91,9 +89,7 @@ def _inside(context: Context, pattern: str, least_gaps: int) -> Iterator[str]:
     for filled in range(len(gaps) - least_gaps + 1):
         for positions in combinations(gaps, filled):
             context.check()
-            yield from map(
-                "".join, product(*("01" if at in positions else each for at, each in enumerate(pattern)))
-            )
+            yield from map("".join, product(*("01" if at in positions else each for at, each in enumerate(pattern))))
 
 
 def _random_cover(context: Context, span: PatternSet, candidates: list[str]) -> PatternSet:

@@ -57,18 +57,14 @@ class Comparison:
 
 
 def _in_order_of(context: Context, first: PatternSet, other: PatternSet) -> PatternSet:
-    inputs, outputs = (
-        _order(first.input_names, other.input_names),
-        _order(first.output_names, other.output_names),
-    )
+    inputs, outputs = (_order(first.input_names, other.input_names), _order(first.output_names, other.output_names))
     if not inputs and not outputs:
         return other
     context.note("the sets list the same names in different orders, and were matched by name")
 
     def reordered(patterns: PatternSet) -> PatternSet:
         zeros, ones = (
-            pack(unpack(each, other.width)[:, inputs or slice(None)])
-            for each in (patterns.zeros, patterns.ones)
+            pack(unpack(each, other.width)[:, inputs or slice(None)]) for each in (patterns.zeros, patterns.ones)
         )
         return PatternSet.from_words(other.width, zeros, ones, patterns.feeds[:, outputs or slice(None)])
 

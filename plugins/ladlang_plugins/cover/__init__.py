@@ -124,17 +124,13 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
 @hookimpl
 def ladlang_extensions() -> Iterable[Drawing]:
     def is_patterns(value: object) -> bool:
-        is_cover = (
-            isinstance(value, Result) and value.query == "cover" and isinstance(value.value, PatternSet)
-        )
+        is_cover = isinstance(value, Result) and value.query == "cover" and isinstance(value.value, PatternSet)
         return is_cover or isinstance(value, PatternSet)
 
     def is_bounds(value: object) -> bool:
         return isinstance(value, Result) and value.query == "bounds"
 
     return (
-        Drawing(
-            "grid", "covers and other pattern sets", is_patterns, f"{__name__}.grid_drawing:pattern_grid"
-        ),
+        Drawing("grid", "covers and other pattern sets", is_patterns, f"{__name__}.grid_drawing:pattern_grid"),
         Drawing("edges", "the edge cover of `bounds`", is_bounds, f"{__name__}.edge_drawing:edge_cover"),
     )

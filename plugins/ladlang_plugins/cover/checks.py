@@ -10,11 +10,7 @@ SAMPLE = 200
 
 
 def check_cover(
-    context: Context,
-    answer: Answer,
-    patterns: PatternSet,
-    dont_care: PatternSet | None,
-    avoid: PatternSet | None,
+    context: Context, answer: Answer, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None
 ) -> None:
     problem, cover = pose(context, patterns, dont_care, avoid), answer["patterns"]
     _check_inside(context, problem, cover, answer["size"])
@@ -26,11 +22,7 @@ def check_cover(
 
 
 def check_compatible(
-    context: Context,
-    answer: Answer,
-    patterns: PatternSet,
-    dont_care: PatternSet | None,
-    avoid: PatternSet | None,
+    context: Context, answer: Answer, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None
 ) -> None:
     problem = pose(context, patterns, dont_care, avoid)
     _check_inside(context, problem, answer["patterns"], answer["count"], SAMPLE)

@@ -9,11 +9,7 @@ from ladlang_plugins.cover.problem import pose
 
 
 def by_recursion(
-    context: Context,
-    patterns: PatternSet,
-    dont_care: PatternSet | None,
-    avoid: PatternSet | None,
-    maximal: bool,
+    context: Context, patterns: PatternSet, dont_care: PatternSet | None, avoid: PatternSet | None, maximal: bool
 ) -> Answer:
     problem = pose(context, patterns, dont_care, avoid)
     if not problem.width:

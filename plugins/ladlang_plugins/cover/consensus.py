@@ -22,9 +22,7 @@ def primes_by_consensus(context: Context, cubes: Cubes, width: int) -> Cubes:
     for output in range(cubes.feeds.shape[1]):
         others = cubes.take(~cubes.feeds[:, output])
         left, right = _meeting(context, cubes, others.literals, np.full(others.size, output))
-        overlaps = Cubes(
-            others.literals[left] | cubes.literals[right], others.feeds[left] | cubes.feeds[right]
-        )
+        overlaps = Cubes(others.literals[left] | cubes.literals[right], others.feeds[left] | cubes.feeds[right])
         cubes = _with_new(context, cubes, overlaps)
     for position in range(width):
         word, zero = position // 32, bit(position % 32)

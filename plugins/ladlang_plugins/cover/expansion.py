@@ -42,9 +42,7 @@ def expanded(
     def advance(first: int, steps: int) -> int:
         if on_slice and first:
             on_slice(grown.take(is_wanted))
-        return _expand(
-            (oracle, grown), targets, is_wanted, keep_all, order, outputs_first, scratch, first, steps
-        )
+        return _expand((oracle, grown), targets, is_wanted, keep_all, order, outputs_first, scratch, first, steps)
 
     run_through(context, cubes.size, advance)
     return grown.take(is_wanted)

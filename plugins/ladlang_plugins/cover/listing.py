@@ -12,9 +12,7 @@ from ladlang_plugins.cover.problem import Problem
 ROWS_AT_ONCE = 1 << 14
 
 
-def inside_by_diagram(
-    context: Context, problem: Problem, limits: Cubes, maximal: bool, most: int, nodes: int
-) -> Cubes:
+def inside_by_diagram(context: Context, problem: Problem, limits: Cubes, maximal: bool, most: int, nodes: int) -> Cubes:
     """The patterns inside `limits` or, if the problem lists what is off, outside them."""
     most = min(most, context.machine.memory // (16 * limits.literals.shape[1] + 2 * problem.outputs + 8))
     cubes = limits.joined(whole_space(problem.width, problem.outputs))

@@ -42,9 +42,7 @@ def by_primes(
     best = Best(context, problem)
     if not best.is_proved:
         with contextlib.suppress(TooMany):
-            primes = patterns_inside(
-                context, problem, most=QUICK.primes, nodes=QUICK.nodes, by_consensus_too=False
-            )
+            primes = patterns_inside(context, problem, most=QUICK.primes, nodes=QUICK.nodes, by_consensus_too=False)
             table = Table(context, problem, primes)
             if table.complete(QUICK.table_steps if problem.has_gaps else np.inf):
                 _choose(context, table, best, None, seed, solver)

@@ -26,9 +26,7 @@ IDLE_EFFORT = 1 << 21
 def local_search(context: Context, problem: Problem, best: Best, seed: int, is_brief: bool = False) -> None:
     """Improve the best cover until it is proved or many pools bring nothing. A brief search builds none."""
     random = np.random.default_rng(seed)
-    cover = expanded(
-        context, oracle_for(context, problem, best.cover), best.cover, random, on_slice=best.improve
-    )
+    cover = expanded(context, oracle_for(context, problem, best.cover), best.cover, random, on_slice=best.improve)
     best.improve(cover)
     best.improve(bound=lower_bound(context, problem, cover, random))
     idle = 0

@@ -39,9 +39,7 @@ def shrunk(
     survey = survey_of(context, problem, cover)
     result = Cubes(survey.cubes.literals, survey.feeds) if in_turn else cover
     order, scratch = random.permutation(cover.size), np.empty((3, cover.literals.shape[1]), np.uint64)
-    run_through(
-        context, cover.size, lambda first, steps: _shrink(survey, result, order, scratch, first, steps)
-    )
+    run_through(context, cover.size, lambda first, steps: _shrink(survey, result, order, scratch, first, steps))
     return result.take(np.flatnonzero(result.feeds[: cover.size].any(axis=1)))
 
 
@@ -83,9 +81,7 @@ def _shrink(survey: Survey, result: Cubes, order: Ints, scratch: Words, turn: in
             for at in range(gather(survey.duties, cube, output, survey.listed_duties)):
                 for word in range(len(hull)):
                     region[word] = cube[word] | survey.duties.literals[survey.listed_duties[at], word]
-                if (is_needed and contains(hull, region)) or not _take_in_escape(
-                    survey, region, rivals, hull
-                ):
+                if (is_needed and contains(hull, region)) or not _take_in_escape(survey, region, rivals, hull):
                     continue
                 is_needed = True
                 for word in range(len(hull)):

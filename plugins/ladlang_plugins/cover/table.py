@@ -79,9 +79,7 @@ class Table:
         for steps in slices(self._context, 1 << 14):
             self._make_room()
             steps = int(min(steps, effort))
-            effort -= _add_rows(
-                self._index, self._required, splitter, held, self._rows, state, one_each, steps
-            )
+            effort -= _add_rows(self._index, self._required, splitter, held, self._rows, state, one_each, steps)
             self._row_count = int(state[ROWS])
             is_done = state[TOP] < 0 and state[NEXT_PAIR] == self._required.feeds.size
             if is_done or effort <= 0:
@@ -118,14 +116,7 @@ def _includes_a_row(rows: Rows, is_held: Flags, column: int) -> bool:
 
 @kernel
 def _add_rows(
-    index: Index,
-    required: Cubes,
-    splitter: Splitter,
-    held: Held,
-    rows: Rows,
-    state: Ints,
-    one_each: bool,
-    steps: int,
+    index: Index, required: Cubes, splitter: Splitter, held: Held, rows: Rows, state: Ints, one_each: bool, steps: int
 ) -> int:
     """Search each required cube for each output, while steps and room last. Return the steps taken."""
     pair, top, count, row = state[NEXT_PAIR], state[TOP], state[HELD], state[ROWS]

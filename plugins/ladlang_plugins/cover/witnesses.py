@@ -120,14 +120,7 @@ def _find(
 
 @kernel
 def _keep_apart(
-    oracle: Oracle,
-    strings: Cubes,
-    outputs: Ints,
-    reach: Cubes,
-    kept: Ints,
-    trial: Words,
-    row: int,
-    steps: int,
+    oracle: Oracle, strings: Cubes, outputs: Ints, reach: Cubes, kept: Ints, trial: Words, row: int, steps: int
 ) -> int:
     """List in `kept`, whose last entry counts them, each string that shares no cube with an earlier one."""
     while row < len(outputs) and steps > 0:

@@ -4,27 +4,12 @@ from collections.abc import Sequence
 
 from ladlang.plugin import Format, Option, Type, hookimpl
 from ladlang.plugin.declarations import ROLES
-from ladlang.plugin.types import (
-    ANY,
-    BOOLEAN,
-    COUNT,
-    DATASET,
-    NAMES,
-    NUMBER,
-    PATTERNS,
-    TEXT,
-    list_of,
-    number,
-    one_of,
-)
+from ladlang.plugin.types import ANY, BOOLEAN, COUNT, DATASET, NAMES, NUMBER, PATTERNS, TEXT, list_of, number, one_of
 
 OUTPUT = Option("output", COUNT | TEXT, None, "one output of a PLA, by name or by index from 0")
 MISSING = Option("missing", list_of(TEXT | NUMBER), None, "the texts that mean missing; [] for none")
 HEADER = Option(
-    "header",
-    BOOLEAN | number(1, whole=True) | NAMES,
-    None,
-    "whether there is one, its line, or names in its place",
+    "header", BOOLEAN | number(1, whole=True) | NAMES, None, "whether there is one, its line, or names in its place"
 )
 DECIMAL = Option("decimal", one_of(".", ","), None, "the decimal mark, where the numbers do not tell")
 DELIMITER = Option("delimiter", TEXT, None, "the character between cells, where the file does not tell")
@@ -39,9 +24,7 @@ def _format(
 ) -> Format:
     saves = PATTERNS if loads is PATTERNS else ANY
     functions = f"{__name__}.{module}"
-    return Format(
-        name, [f".{name}"], summary, loads, f"{functions}:read", saves, f"{functions}:{write}", options
-    )
+    return Format(name, [f".{name}"], summary, loads, f"{functions}:read", saves, f"{functions}:{write}", options)
 
 
 @hookimpl

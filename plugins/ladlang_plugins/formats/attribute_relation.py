@@ -24,9 +24,7 @@ def read(content: bytes, **inputs: Any) -> Dataset:
         raise LadError(f"this is not an ARFF file that can be read: {_reason(error)}") from None
     names = [name for name, _ in relation["attributes"]]
     columns = zip(*relation["data"], strict=True) if relation["data"] else [()] * len(names)
-    dataset = Dataset.of(
-        from_objects(name, *coded(cells)) for name, cells in zip(names, columns, strict=True)
-    )
+    dataset = Dataset.of(from_objects(name, *coded(cells)) for name, cells in zip(names, columns, strict=True))
     return Sheet.of(inputs).from_typed(dataset)
 
 
@@ -57,10 +55,6 @@ def _quoted(cell: Any) -> str:
         return literal(cell)
     return (
         "'"
-        + re.sub(
-            r"[\\'%\n\r\t]",
-            lambda found: "\\" + {"\n": "n", "\r": "r", "\t": "t"}.get(found[0], found[0]),
-            cell,
-        )
+        + re.sub(r"[\\'%\n\r\t]", lambda found: "\\" + {"\n": "n", "\r": "r", "\t": "t"}.get(found[0], found[0]), cell)
         + "'"
     )

@@ -22,6 +22,8 @@ MISSING_TEXTS = frozenset({"", "?"})
 MISSING_NUMBERS = frozenset({"na", "n/a", "nan", "null", "#n/a"})
 STRAY_SHARE = 0.1
 """Up to this share of text among numbers is taken for a mistake, and more for a nominal column."""
+MANY_NUMBERS = 20
+"""Among more distinct numbers than this, one or two texts are a marker such as `-`, however often they come."""
 
 
 class Cells(NamedTuple):
@@ -76,18 +78,12 @@ class Typist:
             # Files with semicolons come from places where 1.234 is likely to mean 1234.
             doubted = ",." if self.delimiter == ";" else ","
             for at, cell in enumerate(cells):
-                if (
-                    isinstance(cell, str)
-                    and any(map(cell.count, doubted))
-                    and read_number(cell, ".") is not None
-                ):
+                if isinstance(cell, str) and any(map(cell.count, doubted)) and read_number(cell, ".") is not None:
                     if is_nominal:
                         return [None] * len(cells)
                     place = f"line {self.line_of(int(np.argmax(codes == at)))}: `{cell}` in `{name}`"
                     readings = " or ".join(literal(read_number(cell, each)) for each in ".,")
-                    raise LadError(
-                        f"{place} may mean {readings}", 'say which with `decimal = "."` or `decimal = ","`'
-                    )
+                    raise LadError(f"{place} may mean {readings}", 'say which with `decimal = "."` or `decimal = ","`')
         return [read_number(each, mark or ".") for each in cells]
 
     def _of_numbers(self, name: str, codes: Indices, numbers: list[float | None]) -> Column:
@@ -100,11 +96,13 @@ class Typist:
 
     def _object_to_strays(self, name: str, cells: Cells, numeric: Any, stray: Any) -> None:
         numbers, strays, row = int(numeric.sum()), int(stray.sum()), int(stray.argmax())
-        if strays > numbers and 10 * len(np.unique(cells.codes[numeric])) < len(cells.distinct) + 50:
+        distinct_numbers, distinct_strays = (len(np.unique(cells.codes[each])) for each in (numeric, stray))
+        is_a_marker = distinct_strays <= 2 and distinct_numbers > MANY_NUMBERS
+        if strays > numbers and distinct_numbers <= MANY_NUMBERS:
             return
         text = str(cells.distinct[cells.codes[row]]).strip()[:60]
-        place = f"line {self.line_of(row)}: `{text}` is not a number, but most of `{name}` is"
-        if strays < numbers and strays <= max(1, STRAY_SHARE * (strays + numbers)):
+        place = f"line {self.line_of(row)}: `{text}` is not a number, but `{name}` holds numbers"
+        if is_a_marker or (strays < numbers and strays <= max(1, STRAY_SHARE * (strays + numbers))):
             options = f"`missing = [{literal(text)}]` or `nominal = [{literal(name)}]`"
             raise LadError(place, f"mend the line, or load with {options}")
         self.context.note(

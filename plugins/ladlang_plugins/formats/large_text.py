@@ -58,9 +58,7 @@ def _has_odd_rows(columns: list[Any], layout: Layout) -> bool:
     return True
 
 
-def _converted(
-    sheet: Sheet, layout: Layout, columns: list[Any], mark: str | None
-) -> Iterator[Cells | Column]:
+def _converted(sheet: Sheet, layout: Layout, columns: list[Any], mark: str | None) -> Iterator[Cells | Column]:
     absent = pyarrow.array(sorted(MISSING_TEXTS | {"NA"}) if sheet.missing is None else [""])
     for name in column_names(layout):
         texts = columns.pop(0)

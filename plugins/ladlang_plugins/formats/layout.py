@@ -44,10 +44,7 @@ class Layout:
         """A name for each column; an empty one where the header has none."""
         if self.header is None:
             return list(self.given_names) or list(map(default_name, range(self.width)))
-        names = [
-            " ".join(each.split("\n")) if isinstance(each, str) else literal(each)
-            for each in self.header.tidy()
-        ]
+        names = [" ".join(each.split("\n")) if isinstance(each, str) else literal(each) for each in self.header.tidy()]
         return names + [""] * (self.width - len(names))
 
 
@@ -60,9 +57,7 @@ def find_layout(rows: Sequence[Row], header: Header, named: Collection[str]) -> 
         raise LadError("there is no table here" + f" from line {header} on" * (type(header) is int))
     cells_in = Counter(len(row.cells) for row in sample)
     usual = max(cells_in, key=lambda length: length * cells_in[length])
-    used = {
-        at for row in sample if len(row.cells) == usual for at, each in enumerate(row.tidy()) if each != ""
-    }
+    used = {at for row in sample if len(row.cells) == usual for at, each in enumerate(row.tidy()) if each != ""}
     is_headed = header is None or (not isinstance(header, list) and bool(header))
     at = 0 if type(header) is int else _first_of_table(sample, used, is_headed)
     first, below = sample[at], [row for row in sample[at + 1 :] if row.tidy() != sample[at].tidy()]
@@ -70,9 +65,7 @@ def find_layout(rows: Sequence[Row], header: Header, named: Collection[str]) -> 
         is_headed = _is_header(first, below, named)
         if not is_headed and at and not str(sample[at - 1].tidy()[0]).startswith("#"):
             above = sample[at - 1]
-            reason = (
-                f"line {above.line} has {above.filled()} cells, but line {first.line} has {first.filled()}"
-            )
+            reason = f"line {above.line} has {above.filled()} cells, but line {first.line} has {first.filled()}"
             raise LadError(f"{reason}, so it may be a title, a header or a row", SAY_WHICH)
     width = len(first.tidy()) if is_headed and len(first.cells) != usual else max(used) + 1
     if isinstance(header, list) and len(header) != width:
@@ -91,9 +84,7 @@ def _first_of_table(sample: list[Row], used: set[int], is_headed: bool) -> int:
             continue
         if not is_headed or is_full(row):
             return at
-        names_follow = any(
-            is_full(each) and not any(map(is_number, each.tidy())) for each in sample[at + 1 : at + 6]
-        )
+        names_follow = any(is_full(each) and not any(map(is_number, each.tidy())) for each in sample[at + 1 : at + 6])
         if 2 * row.filled() > len(used) and not (names_follow and any(map(is_number, sample[-1].tidy()))):
             return at
     return 0

@@ -12,9 +12,7 @@ _PLAIN = re.compile(r"[-+]?(?:[0-9]{1,300}\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]{1
 
 def _digits(mark: str, other: str) -> re.Pattern[str]:
     grouped = rf"[1-9][0-9]{{0,2}}(?:[{other}' ][0-9]{{3}}){{1,20}}"
-    return re.compile(
-        rf"(?:(?:{grouped}|[0-9]{{1,300}})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?"
-    )
+    return re.compile(rf"(?:(?:{grouped}|[0-9]{{1,300}})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][-+]?[0-9]{{1,3}})?")
 
 
 _DIGITS = {".": _digits(".", ","), ",": _digits(",", ".")}

@@ -24,9 +24,7 @@ def read(content: bytes, **inputs: Any) -> Dataset:
 
 
 def write(value: Any, stream: BinaryIO) -> None:
-    batches = [
-        pyarrow.table(list(map(_array, each.by_name.values())), each.columns) for each in tables_of(value)
-    ]
+    batches = [pyarrow.table(list(map(_array, each.by_name.values())), each.columns) for each in tables_of(value)]
     parquet.write_table(pyarrow.concat_tables(batches, promote_options="permissive"), stream)
 
 

@@ -37,9 +37,7 @@ class PlaText:
         self.inputs, self.outputs = self._size("i"), self._size("o")
         line, (self.kind, *extra) = self._directives.get("type", (0, ["fd"]))
         if self.kind not in _TYPES or extra:
-            raise LadError(
-                f"line {line}: `.type {self.kind}` is not supported", "the types are f, fd, fr and fdr"
-            )
+            raise LadError(f"line {line}: `.type {self.kind}` is not supported", "the types are f, fd, fr and fdr")
 
     def _note(self, line: int, keyword: str, words: list[str]) -> None:
         if keyword in _CHANGES_MEANING:
@@ -86,9 +84,7 @@ class PlaText:
         at_line_end = np.zeros(len(symbols) + size, np.bool_)
         at_line_end[symbols_before] = True
         if len(ragged := cube_ends[~at_line_end[cube_ends]]):
-            raise fault(
-                ragged[0] - size, f"this cube does not have {self.inputs} inputs and {self.outputs} outputs"
-            )
+            raise fault(ragged[0] - size, f"this cube does not have {self.inputs} inputs and {self.outputs} outputs")
         cubes = symbols.reshape(-1, size)
         inputs = cubes[:, : self.inputs]
         if (misplaced := (inputs == ord("4")) | (inputs == ord("~"))).any():
@@ -99,6 +95,4 @@ class PlaText:
 
 def _is_cubes(text: str) -> bool:
     """Whether text before or after the directives holds cubes and not a title."""
-    return re.fullmatch(r"[-0124~|\s]*", text) is not None and not re.fullmatch(
-        r"\s*(\d*[24]\d*|-+)\s*", text
-    )
+    return re.fullmatch(r"[-0124~|\s]*", text) is not None and not re.fullmatch(r"\s*(\d*[24]\d*|-+)\s*", text)

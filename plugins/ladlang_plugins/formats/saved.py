@@ -8,17 +8,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
-from ladlang.values import (
-    Column,
-    Condition,
-    Dataset,
-    Duration,
-    LadError,
-    Listing,
-    PatternSet,
-    Result,
-    RuleSet,
-)
+from ladlang.values import Column, Condition, Dataset, Duration, LadError, Listing, PatternSet, Result, RuleSet
 from ladlang.values.display import table_of
 from ladlang.values.frames import Frame, as_dataset, from_array
 from ladlang.values.graphs import Graph, graph_parts
@@ -42,26 +32,14 @@ def _data(value: Any) -> Any:
                 name: getattr(value, name)
                 for name in ("query", "algorithm", "status", "seconds", "main", "notes", "partial")
             }
-            return {
-                "kind": "result",
-                **facts,
-                "fields": {name: _data(each) for name, each in value.shown.items()},
-            }
+            return {"kind": "result", **facts, "fields": {name: _data(each) for name, each in value.shown.items()}}
         case RuleSet():
             return {"kind": "rules", **rules_data(value)}
         case Condition():
             return {"kind": "condition", "condition": condition_data(value)}
         case PatternSet():
-            shape = {
-                name: getattr(value, name) for name in ("width", "outputs", "input_names", "output_names")
-            }
-            return {
-                "kind": "patterns",
-                **shape,
-                "on": value,
-                "free": value.free,
-                "forbidden": value.forbidden,
-            }
+            shape = {name: getattr(value, name) for name in ("width", "outputs", "input_names", "output_names")}
+            return {"kind": "patterns", **shape, "on": value, "free": value.free, "forbidden": value.forbidden}
         case Dataset() | Frame():
             table = as_dataset(value)
             return {
@@ -102,9 +80,7 @@ def read(content: bytes) -> Any:
     try:
         document = json.loads(decode(content))
         if not isinstance(document, dict) or document.get("format") != "ladlang":
-            raise LadError(
-                "this JSON was not written by `save`", "a table is best loaded from .csv or .parquet"
-            )
+            raise LadError("this JSON was not written by `save`", "a table is best loaded from .csv or .parquet")
         if document["version"] > VERSION:
             raise LadError(f"this file has format version {document['version']}, which needs a newer ladlang")
         return _value(document["value"])
@@ -125,9 +101,7 @@ def _result(data: dict[str, Any]) -> Result:
     facts = (str(data["query"]), str(data["algorithm"]), data["status"], float(data["seconds"]))
     unused = {data["main"]} - {None, *fields}
     notes, partial = tuple(map(str, data["notes"])), bool(data["partial"])
-    return Result(
-        *facts, fields | dict.fromkeys(unused), data["main"], notes, None, frozenset(unused), partial
-    )
+    return Result(*facts, fields | dict.fromkeys(unused), data["main"], notes, None, frozenset(unused), partial)
 
 
 def _patterns(data: dict[str, Any]) -> PatternSet:
@@ -138,9 +112,7 @@ def _patterns(data: dict[str, Any]) -> PatternSet:
         symbols = np.frombuffer("".join(lines).encode(), np.uint8).reshape(
             len(lines), width + (outputs > 1) * (outputs + 1)
         )
-        return PatternSet.from_symbols(
-            symbols[:, :width], symbols[:, -outputs:] == ord("1") if outputs > 1 else None
-        )
+        return PatternSet.from_symbols(symbols[:, :width], symbols[:, -outputs:] == ord("1") if outputs > 1 else None)
 
     free, forbidden = (None if data[part] is None else listed(data[part]) for part in ("free", "forbidden"))
     names = {name: tuple(map(str, data[name])) for name in ("input_names", "output_names")}
@@ -149,9 +121,7 @@ def _patterns(data: dict[str, Any]) -> PatternSet:
 
 def _column(data: dict[str, Any]) -> Column:
     if data["values"] is None:
-        return from_array(
-            data["name"], np.array(data["cells"], np.float64 if None in data["cells"] else None)
-        )
+        return from_array(data["name"], np.array(data["cells"], np.float64 if None in data["cells"] else None))
     cells = np.array(data["cells"], np.int32)
     if not ((cells >= -1) & (cells < len(data["values"]))).all():
         raise ValueError(f"a cell of `{data['name']}` has no value")
@@ -185,9 +155,7 @@ class SavedList(Listing):
     def take(self, rows: Any) -> "SavedList":
         some = copy.copy(self)
         some._items = (
-            self._items[rows]
-            if isinstance(rows, slice)
-            else [self._items[at] for at in np.arange(len(self))[rows]]
+            self._items[rows] if isinstance(rows, slice) else [self._items[at] for at in np.arange(len(self))[rows]]
         )
         return some
 

@@ -5,28 +5,13 @@ from typing import Any
 
 from ladlang.values import Condition, Rule, RuleSet
 from ladlang.values.columns import Value
-from ladlang.values.conditions import (
-    COMPARATORS,
-    And,
-    Compare,
-    CompareSum,
-    Junction,
-    Member,
-    Missing,
-    Not,
-    Or,
-)
+from ladlang.values.conditions import COMPARATORS, And, Compare, CompareSum, Junction, Member, Missing, Not, Or
 
 
 def rules_data(rules: RuleSet) -> dict[str, Any]:
     listed = [
         {"class": each.decision, "text": str(each.condition), "condition": condition_data(each.condition)}
-        | {
-            "weight": each.weight,
-            "coverage": each.coverage,
-            "precision": each.precision,
-            "shares": each.shares,
-        }
+        | {"weight": each.weight, "coverage": each.coverage, "precision": each.precision, "shares": each.shares}
         for each in rules.rules
     ]
     return {"label": rules.label, "has_else": rules.has_else, "rules": listed}
@@ -53,11 +38,7 @@ def read_rules(data: dict[str, Any]) -> RuleSet:
         Rule(
             read_condition(each["condition"]),
             _value(each["class"]),
-            **{
-                name: _number(each[name])
-                for name in ("weight", "coverage", "precision")
-                if each[name] is not None
-            },
+            **{name: _number(each[name]) for name in ("weight", "coverage", "precision") if each[name] is not None},
             shares=tuple((_value(name), _number(share)) for name, share in each["shares"]),
         )
         for each in data["rules"]
@@ -71,9 +52,7 @@ def read_condition(data: Any) -> Condition:
         case ["compare", str(column), str(operator), value] if operator in COMPARATORS:
             return Compare(column, operator, _value(value))
         case ["sum", [_, *_] as terms, str(operator), value] if operator in COMPARATORS:
-            return CompareSum(
-                tuple((_number(factor), str(name)) for factor, name in terms), operator, _number(value)
-            )
+            return CompareSum(tuple((_number(factor), str(name)) for factor, name in terms), operator, _number(value))
         case ["in" | "not in" as operator, str(column), list(values)]:
             return Member(column, tuple(map(_value, values)), negated=operator == "not in")
         case ["missing", str(column)]:

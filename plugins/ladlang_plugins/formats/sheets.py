@@ -87,9 +87,7 @@ class Sheet:
 
     def from_typed(self, dataset: Dataset) -> Dataset:
         """For a file that states its own types."""
-        return self.with_roles(
-            dataset.with_columns(without(each, self.missing) for each in dataset.by_name.values())
-        )
+        return self.with_roles(dataset.with_columns(without(each, self.missing) for each in dataset.by_name.values()))
 
     def _body(self, rows: Sequence[Row], layout: Layout) -> list[Row]:
         """The rows of data, without empty ones, repeated headers, the titles above those, and footnotes."""
@@ -121,9 +119,7 @@ class Sheet:
             if len(row.cells) != layout.width and not len(row.tidy()) <= layout.width < len(row.cells):
                 count = len(row.cells) if len(row.cells) < layout.width else len(row.tidy())
                 hint = "mend the line; text that holds the delimiter goes in double quotes"
-                raise LadError(
-                    f"line {row.line} has {plural(count, 'cell')}, but the table has {layout.width}", hint
-                )
+                raise LadError(f"line {row.line} has {plural(count, 'cell')}, but the table has {layout.width}", hint)
         return body
 
     def _skipped(self, rows: Sequence[Row], why: str) -> None:

@@ -20,21 +20,15 @@ def read(content: bytes, sheet: int | str | None, **inputs: Any) -> Dataset:
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         if sheet is None:
-            visible = [
-                each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible
-            ]
+            visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
             sheet = _only_table(
                 {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible}, options
             )
         elif isinstance(sheet, int) and sheet < len(workbook.sheet_names):
             sheet = workbook.sheet_names[sheet]
         if sheet not in workbook.sheet_names:
-            raise LadError(
-                f"there is no sheet {literal(sheet)}", suggest(str(sheet), workbook.sheet_names, "sheets")
-            )
-        rows = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
+            raise LadError(f"there is no sheet {literal(sheet)}", suggest(str(sheet), workbook.sheet_names, "sheets"))
+        rows = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise LadError(f"this is not a workbook that can be read: {error}") from None
     return options.read([Row(line, list(map(_cell, cells))) for line, cells in enumerate(rows, 1)])

@@ -5,19 +5,7 @@ from collections.abc import Iterable
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
 from ladlang.plugin.criteria import Criterion
 from ladlang.plugin.drawings import Drawing
-from ladlang.plugin.types import (
-    ANY,
-    BOOLEAN,
-    CONDITION,
-    COUNT,
-    DATASET,
-    LIST,
-    MAPPING,
-    SHARE,
-    TEXT,
-    listing_of,
-    number,
-)
+from ladlang.plugin.types import ANY, BOOLEAN, CONDITION, COUNT, DATASET, LIST, MAPPING, SHARE, TEXT, listing_of, number
 from ladlang.values import Listing
 from ladlang_plugins.fsp.criteria import BUILT_IN
 
@@ -129,12 +117,8 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
             rank=2,
             declines=only_some,
         ),
-        Algorithm(
-            "sampling", "fsp", f"{run}:by_sampling", "the same, always on a sample", 3, declines=only_some
-        ),
-        Algorithm(
-            "pso", "fsp", f"{run}:by_swarm", "PSO-FSPMiner, a particle swarm", 4, only_some, options=SWARM
-        ),
+        Algorithm("sampling", "fsp", f"{run}:by_sampling", "the same, always on a sample", 3, declines=only_some),
+        Algorithm("pso", "fsp", f"{run}:by_swarm", "PSO-FSPMiner, a particle swarm", 4, only_some, options=SWARM),
         Algorithm("direct", "quality", f"{__name__}.quality:quality", rank=1),
     )
 

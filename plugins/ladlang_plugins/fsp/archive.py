@@ -13,9 +13,7 @@ def with_newcomers(redundancy: Redundancy, listed: Words, newcomers: Words) -> W
     """A newcomer enters if it dominates all that it is redundant with, and those leave."""
     index, both = redundancy.index, np.concatenate([listed, newcomers])
     beaten = np.empty(len(both), np.int64)
-    return both[
-        : _admit(index.cells, index, both, len(listed), redundancy.coverage, redundancy.scratch(), beaten)
-    ]
+    return both[: _admit(index.cells, index, both, len(listed), redundancy.coverage, redundancy.scratch(), beaten)]
 
 
 @kernel

@@ -35,9 +35,9 @@ def check_patterns(answer: Answer, **options: Any) -> None:
             raise WrongAnswer(f"{item['condition']} is not frequent")
     if options["representative"]:
         for (longer, mine), (shorter, theirs) in permutations(zip(items, rows, strict=True), 2):
-            if _agree(settings, longer, shorter, mine) and int(
-                (mine & theirs).sum()
-            ) > settings.min_coverage * min(longer["frequency"], shorter["frequency"]):
+            if _agree(settings, longer, shorter, mine) and int((mine & theirs).sum()) > settings.min_coverage * min(
+                longer["frequency"], shorter["frequency"]
+            ):
                 raise WrongAnswer(f"{longer['condition']} is redundant with {shorter['condition']}")
 
 

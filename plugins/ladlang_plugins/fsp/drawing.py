@@ -61,10 +61,7 @@ def ranges(value: Listing) -> Picture:
         drawing.bars(axes, range(len(items)), counts, list(map(drawing.compact, counts)), colours)
         if looks:
             drawing.legend(
-                figure,
-                {name: (colour, "s") for name, (colour, _) in looks.items()},
-                height + 0.3,
-                lefts[-1] + 1,
+                figure, {name: (colour, "s") for name, (colour, _) in looks.items()}, height + 0.3, lefts[-1] + 1
             )
 
     notes = ["A row is a pattern."]
@@ -83,9 +80,7 @@ def _spread(patterns: SimilarPatterns) -> list[Item]:
     groups = np.split(order, np.flatnonzero(np.diff(kinds[order])) + 1)
     turns = [at for at, group in enumerate(groups) for _ in group[:MOST_PATTERNS]]
     quotas = Counter(turns[at] for at in drawing.taking_turns(turns, MOST_PATTERNS))
-    picks = [
-        groups[at][np.linspace(0, len(groups[at]) - 1, count).astype(int)] for at, count in quotas.items()
-    ]
+    picks = [groups[at][np.linspace(0, len(groups[at]) - 1, count).astype(int)] for at, count in quotas.items()]
     return pool.take(np.concatenate(picks)).items()
 
 

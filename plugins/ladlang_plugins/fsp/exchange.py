@@ -57,9 +57,7 @@ def exchanges(
         yield kept
 
 
-def _compared(
-    redundancy: Redundancy, whole: Index, pool: Words, judges: Words, some: slice
-) -> tuple[Grades, Flags]:
+def _compared(redundancy: Redundancy, whole: Index, pool: Words, judges: Words, some: slice) -> tuple[Grades, Flags]:
     represents, clashes = (redundancy.matrix(pool[some], each) for each in (judges, pool))
     grades = represents.view(np.uint8) * np.uint8(LEVELS)
     _add_nearness(whole.cells, whole, pool[some], judges, grades)
@@ -78,9 +76,7 @@ class Jury:
     def change(self, member: int, step: int, apply: bool = True) -> float:
         """The rise in score when a member enters (1) or leaves (-1)."""
         grades, label = self.grades[member], int(self.classes[member])
-        return float(
-            _change(grades, label, self.judges_classes, *self._tallies, *self._verdicts, step, apply)
-        )
+        return float(_change(grades, label, self.judges_classes, *self._tallies, *self._verdicts, step, apply))
 
 
 def _exchanged(context: Context, jury: Jury, clashes: Flags, count: int) -> Ints:

@@ -114,9 +114,7 @@ class SimilarPatterns(Listing):
     def filter_table(self, names: Collection[str]) -> Dataset:
         features, words = self.space.settings.dataset.features, self.words()
         columns = [self._field(name) for name in FIELDS if name in names or not len(words)]
-        for at, name in enumerate(
-            distinct_names([*FIELDS, *(each.name for each in features)])[len(FIELDS) :]
-        ):
+        for at, name in enumerate(distinct_names([*FIELDS, *(each.name for each in features)])[len(FIELDS) :]):
             if name in names or not len(words):
                 has_it = words[:, 1 + at // 64] >> np.uint64(at % 64) & np.uint64(1) != 0
                 columns.append(replace(_only(features[at].take(sources(words)), has_it), name=name))

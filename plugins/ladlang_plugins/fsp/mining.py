@@ -57,9 +57,7 @@ class Miner:
         steps = min(steps, WORDS_AT_ONCE // (1 + width // 64)) if self.lists else steps
         found = blank_patterns(steps * self.lists, width)
         place = (stack.group, stack.depth, stack.floor, stack.end)
-        count, depth = _descend(
-            self.index.cells, self.index, stack.levels, stack.columns, place, steps, found
-        )
+        count, depth = _descend(self.index.cells, self.index, stack.levels, stack.columns, place, steps, found)
         return (count, found[:count].copy()), replace(stack, depth=depth) if depth >= stack.floor else None
 
     def split(self, stack: Stack) -> list[Stack]:

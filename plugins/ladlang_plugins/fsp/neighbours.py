@@ -21,9 +21,7 @@ def column_share(pattern: Words, other: Words) -> float:
     return both / either
 
 
-def credits_of(
-    whole: Index, classes: Indices, kept: Words, patterns: Words, voters: int, some: slice
-) -> Floats:
+def credits_of(whole: Index, classes: Indices, kept: Words, patterns: Words, voters: int, some: slice) -> Floats:
     credits = np.empty(len(patterns[some]))
     scratch = np.empty(len(kept)), np.empty(voters), np.empty(classes.max() + 1)
     _classify(whole.cells, whole, classes, kept, patterns[some], *scratch, credits)

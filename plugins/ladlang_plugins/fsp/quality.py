@@ -20,9 +20,7 @@ REACH = 2_000_000
 
 def quality(context: Context, subset: Listing, neighbours: int, seed: int) -> Answer:
     if not isinstance(subset, SimilarPatterns):
-        raise LadError(
-            "`quality` judges patterns that `fsp` found", "`quality (fsp D with representative = true)`"
-        )
+        raise LadError("`quality` judges patterns that `fsp` found", "`quality (fsp D with representative = true)`")
     space, kept = subset.space, subset.words()
     is_exact = is_surely_within_reach(space, REACH) or not is_out_of_reach(
         space, sample(context, space, seed, PILOT_WALKS), REACH
@@ -42,9 +40,7 @@ def quality(context: Context, subset: Listing, neighbours: int, seed: int) -> An
     def mean(scores: list[Floats]) -> float:
         return float(np.average(np.concatenate(scores), weights=weights))
 
-    represented = in_stretches(
-        context, partial(_represented, Redundancy(space), kept, patterns), len(patterns)
-    )
+    represented = in_stretches(context, partial(_represented, Redundancy(space), kept, patterns), len(patterns))
     figures = {"share": len(kept) / total, "represented": mean(represented)}
     if space.classes is not None:
         whole = space.without_classes(context)

@@ -59,9 +59,7 @@ def _mark(
         for each in range(len(others)):
             other = others[each]
             if not marked[each] and (includes(other, pattern) if longer else includes(pattern, other)):
-                marked[each] = agree(index, pattern, other) and overlap(
-                    index, pattern, other, coverage, scratch
-                )
+                marked[each] = agree(index, pattern, other) and overlap(index, pattern, other, coverage, scratch)
 
 
 @helper
@@ -111,10 +109,7 @@ def overlap(index: Index, pattern: Words, other: Words, coverage: Ratio, scratch
             place = lowest_bit(left)
             column = (word - 1) * 64 + place
             if mine[column] != theirs[column] or pattern[word] >> np.uint64(place) & ONE == ZERO:
-                if (
-                    narrow(index, theirs[column], SIMILAR, scratch[narrowed], scratch[1]) * coverage[1]
-                    <= too_few
-                ):
+                if narrow(index, theirs[column], SIMILAR, scratch[narrowed], scratch[1]) * coverage[1] <= too_few:
                     return False
                 narrowed = 1
             left &= left - ONE

@@ -51,9 +51,7 @@ class Settings:
             dataset.classes("per_class")
         least_share = exactly(0 if count else DEFAULT_SHARE if share is None else share)
         coverage = exactly(options["min_coverage"]).limit_denominator(10**9)
-        return Settings(
-            dataset, _comparisons(options), least_share, count or 1, options["per_class"], coverage
-        )
+        return Settings(dataset, _comparisons(options), least_share, count or 1, options["per_class"], coverage)
 
     def least(self, rows: int) -> int:
         """The frequency from which a pattern is frequent among so many rows."""
@@ -74,18 +72,14 @@ def _comparisons(options: Mapping[str, Any]) -> list[Comparison]:
         find(options["criterion"])
     named = _by_column(dataset, "criterion", options["criterion"], TEXT, fits)
     criteria = {
-        each.name: find(named.get(each.name, "absolute" if each.is_numeric else "equal"))
-        for each in dataset.features
+        each.name: find(named.get(each.name, "absolute" if each.is_numeric else "equal")) for each in dataset.features
     }
 
     def is_tolerant(column: Column, _: float) -> bool:
         return criteria[column.name].key is None
 
     alphas, epsilons = (
-        {
-            name: _tolerance(value)
-            for name, value in _by_column(dataset, *given, TOLERANCE, is_tolerant).items()
-        }
+        {name: _tolerance(value) for name, value in _by_column(dataset, *given, TOLERANCE, is_tolerant).items()}
         for given in (("alpha", options["alpha"]), ("epsilon", options["epsilon"]))
     )
     return [

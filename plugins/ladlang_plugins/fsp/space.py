@@ -48,9 +48,7 @@ class Space:
         spans, sets = np.concatenate(self._spans), np.concatenate(self._sets)
         order, reach = np.concatenate(self._order), np.concatenate(self._reach)
         del self._spans, self._sets, self._order, self._reach
-        self.index = Index(
-            cells, spans, sets, order, reach, group, members, starts, least, everyone, frequent
-        )
+        self.index = Index(cells, spans, sets, order, reach, group, members, starts, least, everyone, frequent)
 
     def without_classes(self, context: Context) -> Index:
         """What patterns of different classes are compared by. A class's own tolerances would give it away."""
@@ -111,9 +109,7 @@ class Space:
             frequencies = scale.pairs @ counts
 
         offset = self.offsets[-1]
-        self._reach.append(
-            np.stack([scale.low + offset, scale.high + offset, order[bounds[:-1]]], 1, dtype="i4")
-        )
+        self._reach.append(np.stack([scale.low + offset, scale.high + offset, order[bounds[:-1]]], 1, dtype="i4"))
         self._spans.append(spans)
         self._order.append(order.astype(np.int32))
         self._order_count += len(order)

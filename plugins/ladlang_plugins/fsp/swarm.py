@@ -11,16 +11,7 @@ import numpy as np
 from ladlang.control import Context, kernel
 from ladlang.toolkit.bitsets import add, copy
 from ladlang.values.arrays import Flags, Floats, Indices, Ints, Words
-from ladlang_plugins.fsp.index import (
-    EQUAL,
-    SIMILAR,
-    Index,
-    blank_patterns,
-    first_row,
-    frequencies,
-    head,
-    narrow,
-)
+from ladlang_plugins.fsp.index import EQUAL, SIMILAR, Index, blank_patterns, first_row, frequencies, head, narrow
 from ladlang_plugins.fsp.space import Space
 
 
@@ -91,9 +82,7 @@ class Swarm:
     def _move(self) -> None:
         own, leader = self.best_mask, self.best_mask[self.leader]
         values, bests = self._values(self.places), self._values(self.best_places)
-        self.velocity = self._accelerated(
-            self.velocity, (bests - values) * own, (bests[self.leader] - values) * leader
-        )
+        self.velocity = self._accelerated(self.velocity, (bests - values) * own, (bests[self.leader] - values) * leader)
         self.places = self._roulette()
         for column, midpoints in self.midpoints.items():
             self.places[:, column] = midpoints.searchsorted(values[:, column] + self.velocity[:, column])
@@ -106,9 +95,7 @@ class Swarm:
         """Each best adds `boost` to the chance of its value, and all values share the rest evenly."""
         spin, boost = self.random.random(self.shape), self.parameters.boost
         places = np.where(self.best_mask & (spin < boost), self.best_places, self._any_places())
-        return np.where(
-            self.best_mask[self.leader] & (spin >= 1 - boost), self.best_places[self.leader], places
-        )
+        return np.where(self.best_mask[self.leader] & (spin >= 1 - boost), self.best_places[self.leader], places)
 
     def _repaired(self) -> Words:
         turns = self.random.random(self.shape).argsort(axis=1)
@@ -124,14 +111,7 @@ class Swarm:
 
 @kernel
 def _repair(
-    cells: Indices,
-    index: Index,
-    group: int,
-    items: Ints,
-    mask: Flags,
-    turns: Ints,
-    scratch: Words,
-    patterns: Words,
+    cells: Indices, index: Index, group: int, items: Ints, mask: Flags, turns: Ints, scratch: Words, patterns: Words
 ) -> None:
     """Move each particle onto a row that is similar to it, and equal where possible.
 

@@ -7,11 +7,7 @@ from ladlang.values import Dataset, Result, RuleSet
 
 MODEL = Argument("model", RULES)
 SCORES = [
-    Field(
-        "predictions",
-        DATASET,
-        "the rows, with `predicted`, its `probability`, and the `rules` that fired, from 1",
-    ),
+    Field("predictions", DATASET, "the rows, with `predicted`, its `probability`, and the `rules` that fired, from 1"),
     Field("accuracy", NUMBER, "the share of labelled rows that are decided rightly", optional=True),
     Field("recall", MAPPING, "that share for each class", optional=True),
     Field("confusion", MAPPING, "for each class, how often each decision was made", optional=True),
@@ -67,18 +63,10 @@ def ladlang_algorithms() -> list[Algorithm]:
 def ladlang_formats() -> list[Format]:
     return [
         Format(
-            "sql",
-            [".sql"],
-            "a rule set as an SQL CASE expression",
-            saves=RULES,
-            write=f"{__name__}.exports:write_sql",
+            "sql", [".sql"], "a rule set as an SQL CASE expression", saves=RULES, write=f"{__name__}.exports:write_sql"
         ),
         Format(
-            "python",
-            [".py"],
-            "a rule set as a Python function",
-            saves=RULES,
-            write=f"{__name__}.exports:write_python",
+            "python", [".py"], "a rule set as a Python function", saves=RULES, write=f"{__name__}.exports:write_python"
         ),
     ]
 
@@ -89,13 +77,8 @@ def ladlang_extensions() -> list[Drawing]:
         return isinstance(value, Result) and isinstance(value.fields.get("predictions"), Dataset)
 
     return [
+        Drawing("rules", "rule sets", lambda value: isinstance(value, RuleSet), f"{__name__}.drawing:rule_chart"),
         Drawing(
-            "rules", "rule sets", lambda value: isinstance(value, RuleSet), f"{__name__}.drawing:rule_chart"
-        ),
-        Drawing(
-            "confusion",
-            "the scores of `classify` and `validate`",
-            is_scored,
-            f"{__name__}.drawing:confusion_matrix",
+            "confusion", "the scores of `classify` and `validate`", is_scored, f"{__name__}.drawing:confusion_matrix"
         ),
     ]

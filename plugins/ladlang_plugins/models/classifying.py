@@ -19,8 +19,7 @@ class Predictions(Dataset):
     def items(self) -> list[dict[str, Any]]:
         rows = super().items()
         return [
-            row | {"rules": list(map(int, (row["rules"] or "").split()))} if "rules" in row else row
-            for row in rows
+            row | {"rules": list(map(int, (row["rules"] or "").split()))} if "rules" in row else row for row in rows
         ]
 
 
@@ -34,9 +33,7 @@ def decided(model: RuleSet, data: Dataset) -> list[Column]:
     """The columns `predicted`, `probability` and `rules`."""
     if absent := [name for name in model.columns if name not in data.by_name]:
         names = ", ".join(f"`{name}`" for name in absent)
-        raise LadError(
-            f"the rules read {names}, which the data lacks", suggest(absent[0], data.columns, "columns")
-        )
+        raise LadError(f"the rules read {names}, which the data lacks", suggest(absent[0], data.columns, "columns"))
     chosen, probabilities, fired = model.decide(data)
     padded = np.hstack([probabilities, np.full((len(data), 1), np.nan)])
     return [
@@ -60,15 +57,11 @@ def scored(context: Context, data: Dataset, decisions: list[Column]) -> dict[str
     """The fields that `classify` and `validate` share."""
     # A column of the data that has one of the three names is kept, under a numbered one.
     names = dict(
-        zip(
-            data.columns, distinct_names([*(each.name for each in decisions), *data.columns])[3:], strict=True
-        )
+        zip(data.columns, distinct_names([*(each.name for each in decisions), *data.columns])[3:], strict=True)
     )
     by_name = {names[name]: replace(each, name=names[name]) for name, each in data.by_name.items()}
     label, row_id = (None if role is None else names[role] for role in (data.label, data.id))
-    fields: dict[str, Any] = {
-        "predictions": Predictions(by_name, len(data), label, row_id).with_columns(decisions)
-    }
+    fields: dict[str, Any] = {"predictions": Predictions(by_name, len(data), label, row_id).with_columns(decisions)}
     predicted = decisions[0]
     if undecided := int(predicted.missing.sum()):
         context.note(f"no rule decides {plural(undecided, 'row')}")
@@ -77,9 +70,7 @@ def scored(context: Context, data: Dataset, decisions: list[Column]) -> dict[str
     classes, guesses = actual.values or (), predicted.values or ()
     place_of = finder(guesses)
     pairs = actual.codes().astype(np.int64) * (len(guesses) + 1) + predicted.codes() % (len(guesses) + 1)
-    counts = np.bincount(pairs[~actual.missing], minlength=len(classes) * (len(guesses) + 1)).reshape(
-        len(classes), -1
-    )
+    counts = np.bincount(pairs[~actual.missing], minlength=len(classes) * (len(guesses) + 1)).reshape(len(classes), -1)
     rows = {name: row.tolist() for name, row in zip(classes, counts, strict=True) if row.any()}
     right = {name: row[place_of(name)] if place_of(name) >= 0 else 0 for name, row in rows.items()}
     if guesses and all(place_of(name) < 0 for name in rows):

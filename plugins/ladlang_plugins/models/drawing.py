@@ -26,9 +26,7 @@ def rule_chart(value: RuleSet) -> Picture:
         drawing.wrapped("else" if at == len(value.conditional) else f"if {rule.condition}", LETTERS, LINES)
         for at, rule in zip(numbers, rules, strict=True)
     ]
-    votes = [
-        label(rule.decision, 20) + f"  {rule.weight or 0:+.3g}" * (rule.weight is not None) for rule in rules
-    ]
+    votes = [label(rule.decision, 20) + f"  {rule.weight or 0:+.3g}" * (rule.weight is not None) for rule in rules]
     looks = drawing.class_looks(value.classes)
     colours = [looks[rule.decision][0] for rule in rules]
     places, height = drawing.rows_of(texts)
@@ -56,27 +54,19 @@ def rule_chart(value: RuleSet) -> Picture:
             _coverage(column(rest, 2, "coverage (rows)"), rules, places, colours)
             _precision(column(rest + 2.15, 1.7, "precision"), rules, places, colours)
 
-    way = (
-        "Matching rules vote, and the highest total wins."
-        if value.is_weighted
-        else "The first match decides."
-    )
+    way = "Matching rules vote, and the highest total wins." if value.is_weighted else "The first match decides."
     notes = [way] + ["Only learned rules have a coverage and a precision."] * (not is_measured)
     notes += ["The pale end of a bar is the rows of other classes."] * any(
         rule.precision not in (None, 1) for rule in rules
     )
     return Picture(
-        title,
-        draw,
-        notes + part(len(rules), len(value), f"the {'widest' if is_measured else 'first'} {{}} lines"),
+        title, draw, notes + part(len(rules), len(value), f"the {'widest' if is_measured else 'first'} {{}} lines")
     )
 
 
 def _coverage(axes: Axes, rules: list[Rule], places: Any, colours: list[str]) -> None:
     rows = [rule.coverage or 0 for rule in rules]
-    drawing.bars(
-        axes, places, rows, [f"{each:,}" for each in rows], [each + "55" for each in colours], LINE * 0.9
-    )
+    drawing.bars(axes, places, rows, [f"{each:,}" for each in rows], [each + "55" for each in colours], LINE * 0.9)
     axes.barh(places, np.multiply(rows, [rule.precision or 0 for rule in rules]), LINE * 0.9, color=colours)
 
 
@@ -90,9 +80,7 @@ def _precision(axes: Axes, rules: list[Rule], places: Any, colours: list[str]) -
 
 def confusion_matrix(value: Result) -> Picture:
     if not (confusion := value.fields.get("confusion")):
-        raise LadError(
-            "these rows have no label, so there is no confusion matrix", '`load` them `with label = "..."`'
-        )
+        raise LadError("these rows have no label, so there is no confusion matrix", '`load` them `with label = "..."`')
     largest = set(sorted(confusion, key=lambda each: -sum(confusion[each].values()))[:MOST_CLASSES])
     classes = [each for each in confusion if each in largest]
     place_of = finder(classes)
@@ -112,9 +100,7 @@ def confusion_matrix(value: Result) -> Picture:
         cell = min(1, max(0.34 if counts.max() < 1000 else 0.42, 3.2 / len(classes)))
         axes = panel(figure, 0, 0, cell * counts.shape[1], cell * len(classes), bare=True)
         shares = counts / counts.sum(axis=1, keepdims=True)
-        texts = [
-            [drawing.compact(each) if each or len(row) < 6 else "" for each in row] for row in counts.tolist()
-        ]
+        texts = [[drawing.compact(each) if each or len(row) < 6 else "" for each in row] for row in counts.tolist()]
         drawing.shaded(axes, shares, texts)
         drawing.heads(axes, names + others, cell)
         axes.set_yticks(range(len(names)), names)

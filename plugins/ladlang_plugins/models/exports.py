@@ -34,9 +34,7 @@ class Dialect:
             case Member(values=()):
                 return self.condition(Not(Missing(condition.column)) if condition.negated else Not(ALWAYS))
             case Member():
-                test = (
-                    f"{self.column(condition.column)} {self.words['not in' if condition.negated else 'in']} "
-                )
+                test = f"{self.column(condition.column)} {self.words['not in' if condition.negated else 'in']} "
                 test += self.words["list"].format(", ".join(map(self.value, condition.values)))
             case Compare():
                 test = self._comparison(self.column(condition.column), condition.operator, condition.value)
@@ -60,13 +58,9 @@ class Dialect:
     def totals(self, rules: RuleSet) -> list[list[str]]:
         """Each class's votes. They are whole numbers, so that every language adds them alike."""
         totals: list[list[str]] = [[] for _ in rules.classes]
-        for rule, index, vote in zip(
-            rules.conditional, rules.class_indices(), rules.votes()[0], strict=False
-        ):
+        for rule, index, vote in zip(rules.conditional, rules.class_indices(), rules.votes()[0], strict=False):
             totals[index].append(
-                str(vote)
-                if rule.condition == ALWAYS
-                else self.vote.format(self.condition(rule.condition), vote)
+                str(vote) if rule.condition == ALWAYS else self.vote.format(self.condition(rule.condition), vote)
             )
         return [each or ["0"] for each in totals]
 
@@ -134,10 +128,7 @@ def write_sql(value: RuleSet, stream: BinaryIO) -> None:
         totals = ["(" + "\n        + ".join(each) + ")" for each in SQL.totals(value)]
         for at, name in enumerate(value.classes[:-1]):
             cases.append(
-                (
-                    "\n      AND ".join(f"{totals[at]}\n      >= {rival}" for rival in totals[at + 1 :]),
-                    SQL.value(name),
-                )
+                ("\n      AND ".join(f"{totals[at]}\n      >= {rival}" for rival in totals[at + 1 :]), SQL.value(name))
             )
         last = SQL.value(value.classes[-1])
     else:

@@ -27,10 +27,7 @@ def validate(context: Context, model: RuleSet, folds: int, seed: int) -> Answer:
     parts = [decided(each, rows.take(test)) for each, test in zip(models, tests, strict=True)]
     back = np.argsort(np.concatenate(tests))
     decisions = [_stacked(columns).take(back) for columns in zip(*parts, strict=True)]
-    means = {
-        "size": fmean(each.size for each in models),
-        "conditions": fmean(each.conditions for each in models),
-    }
+    means = {"size": fmean(each.size for each in models), "conditions": fmean(each.conditions for each in models)}
     return Answer(**scored(context, rows, decisions), **means)
 
 

@@ -23,9 +23,7 @@ PLOT = Query(
 )
 
 
-ANY_GRAPH = Drawing(
-    "graph", "graphs", lambda value: isinstance(value, Graph), f"{__name__}.graphs:plain_graph"
-)
+ANY_GRAPH = Drawing("graph", "graphs", lambda value: isinstance(value, Graph), f"{__name__}.graphs:plain_graph")
 
 
 def plot(extensions: Extensions, value: Any, kind: str | None, **inputs: Any) -> Picture:

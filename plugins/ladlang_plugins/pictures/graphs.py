@@ -32,12 +32,7 @@ def plain_graph(value: Any) -> Picture:
         pitch = (across, 0.8) if is_layered else (max(1.2, across), 1.2)
         axes = layouts.stage(figure, places, pitch, (11, 7.5))
         layouts.links(
-            axes,
-            places,
-            graph.edges,
-            0.15 * (is_layered and bool(names)),
-            color=GREY,
-            linewidth=0.8 if names else 0.5,
+            axes, places, graph.edges, 0.15 * (is_layered and bool(names)), color=GREY, linewidth=0.8 if names else 0.5
         )
         for start, end in graph.edges if has_arrows else ():
             head = {"arrowstyle": "-|>", "color": GREY, "shrinkB": 10 if names else 3, "linewidth": 0}
@@ -49,11 +44,7 @@ def plain_graph(value: Any) -> Picture:
             key = {name: (colour, "o") for name, (colour, _) in looks.items()}
             drawing.legend(figure, key, axes.get_position().height + 0.1, 7)
 
-    notes = ["Edges point down."] * is_layered + part(
-        len(graph), len(value), "{} nodes, from the first outward"
-    )
+    notes = ["Edges point down."] * is_layered + part(len(graph), len(value), "{} nodes, from the first outward")
     notes += ["Directions are not drawn."] * (graph.is_directed() and not is_layered and not has_arrows)
-    notes += ["Loops and repeated edges are not drawn."] * (
-        value.is_multigraph() or any(nx.selfloop_edges(graph))
-    )
+    notes += ["Loops and repeated edges are not drawn."] * (value.is_multigraph() or any(nx.selfloop_edges(graph)))
     return Picture(title, draw, notes)

@@ -4,25 +4,12 @@ from collections.abc import Iterable
 
 from ladlang.plugin import SEED, Algorithm, Argument, Field, Option, Query, hookimpl
 from ladlang.plugin.drawings import Drawing
-from ladlang.plugin.types import (
-    BOOLEAN,
-    COUNT,
-    DATASET,
-    MAPPING,
-    NAMES,
-    TEXT,
-    list_of,
-    listing_of,
-    number,
-    one_of,
-)
+from ladlang.plugin.types import BOOLEAN, COUNT, DATASET, MAPPING, NAMES, TEXT, list_of, listing_of, number, one_of
 from ladlang.values import Listing, Result
 
 TABLE = Argument("dataset", DATASET, "a table; without a label, each row is a class of its own")
 READING = (
-    Option(
-        "missing", one_of("value", "any"), "value", "a missing cell is a value of its own, or matches any"
-    ),
+    Option("missing", one_of("value", "any"), "value", "a missing cell is a value of its own, or matches any"),
     Option(
         "conflicts",
         one_of("keep", "drop", "positive_region", "generalized"),
@@ -100,9 +87,7 @@ RANDOM_TABLE = Query(
     options=[
         Option("rows", number(1, whole=True), 20, "the number of rows"),
         Option("columns", number(1, 10**6, whole=True), 10, "the number of columns besides the label"),
-        Option(
-            "values", number(1, 10**9, whole=True), 2, "a cell is a whole number from 0 to one below this"
-        ),
+        Option("values", number(1, 10**9, whole=True), 2, "a cell is a whole number from 0 to one below this"),
         Option("classes", number(1, 10**9, whole=True), None, "the number of classes"),
         Option("depends_on", COUNT, None, "the label follows from the first so many columns"),
         SEED,

@@ -26,9 +26,7 @@ class Clashes:
         """The columns that would end some clash, or None if there is no clash."""
         table, clause = self._table, np.zeros_like(columns)
         self._stamp += len(table)
-        return (
-            clause if _clash(table.planes, table.classes, columns, self._slots, self._stamp, clause) else None
-        )
+        return clause if _clash(table.planes, table.classes, columns, self._slots, self._stamp, clause) else None
 
     def missed_by(self, columns: int) -> int:
         """The same for a set as a number, with 0 for no clash."""

@@ -28,9 +28,7 @@ def settle(context: Context, table: Table, conflicts: str | None) -> Table:
     else:
         table, count = _among_equals(table, conflicts)
     if conflicts and count:
-        context.note(
-            f"{count:,} rows conflict, with equal values but different labels: {TREATMENTS[conflicts]}"
-        )
+        context.note(f"{count:,} rows conflict, with equal values but different labels: {TREATMENTS[conflicts]}")
     return table
 
 
@@ -63,9 +61,7 @@ def _among_equals(table: Table, conflicts: str | None) -> tuple[Table, int]:
 
 def _among_wildcards(context: Context, table: Table, conflicts: str) -> tuple[Table, int]:
     """Matching is not transitive here, so rows fall into no groups, and each tolerates classes of its own."""
-    width = words_for(int(table.classes.max(initial=0)) + 1) * (
-        conflicts in ("positive_region", "generalized")
-    )
+    width = words_for(int(table.classes.max(initial=0)) + 1) * (conflicts in ("positive_region", "generalized"))
     is_mixed, tolerated = np.zeros(len(table), np.bool_), np.zeros((len(table), width), np.uint64)
     row = 0
     for steps in slices(context):
@@ -79,9 +75,7 @@ def _among_wildcards(context: Context, table: Table, conflicts: str) -> tuple[Ta
 
 
 @kernel
-def _match(
-    cells: tuple[Words, Words], classes: Ints, row: int, steps: int, is_mixed: Flags, met: Words
-) -> int:
+def _match(cells: tuple[Words, Words], classes: Ints, row: int, steps: int, is_mixed: Flags, met: Words) -> int:
     planes, known = cells
     while row < len(classes) and steps > 0:
         for other in range(row):

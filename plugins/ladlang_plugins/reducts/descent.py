@@ -23,9 +23,7 @@ Finds = tuple[Words, Ints]
 
 
 @helper
-def _sift(
-    work: Work, width: int, start: int, end: int, to: int, column: int, holding: np.uint64, common: int
-) -> int:
+def _sift(work: Work, width: int, start: int, end: int, to: int, column: int, holding: np.uint64, common: int) -> int:
     """Copy the clauses that hold the column, or do not, and add what they share to a scratch set."""
     pool, scratch = work[0], work[3]
     home, shift, cursor = column >> 6 if width > 1 else 0, np.uint64(column & 63), ZERO
@@ -58,9 +56,7 @@ def _sift_critical(work: Work, width: int, level: int, column: int) -> None:
     for own in range(1, level + 1):
         to = _sift(work, width, edges[level, own], edges[level, own + 1], to, column, ZERO, BARRED)
         edges[level + 1, own + 1] = to
-    edges[level + 1, level + 2] = _sift(
-        work, width, edges[level, 0], edges[level, 1], to, column, ONE, BARRED
-    )
+    edges[level + 1, level + 2] = _sift(work, width, edges[level, 0], edges[level, 1], to, column, ONE, BARRED)
 
 
 @helper
@@ -125,9 +121,7 @@ def _first(members: Words, width: int) -> int:
 
 
 @helper
-def _descend(
-    work: Work, width: int, path: Ints, core: int, spare: int, steps: int, finds: Finds
-) -> tuple[int, int]:
+def _descend(work: Work, width: int, path: Ints, core: int, spare: int, steps: int, finds: Finds) -> tuple[int, int]:
     """Go on from the end of `path`. A reduct may have `spare` columns besides the core; 0 is no limit."""
     _, edges, frames, scratch = work
     level = found = 0

@@ -22,9 +22,7 @@ def too_many_sets(dataset: Dataset, max_size: int | None, shortest: bool) -> str
     columns, total = len(dataset.features), 0
     for size in range(0 if shortest else (columns if max_size is None else min(columns, max_size)) + 1):
         if (total := total + comb(columns, size)) > MOST_SETS:
-            return (
-                f"{columns:,} columns make more than {MOST_SETS:,} sets to try; `max_size` makes them fewer"
-            )
+            return f"{columns:,} columns make more than {MOST_SETS:,} sets to try; `max_size` makes them fewer"
     return None
 
 
@@ -45,9 +43,7 @@ def by_elimination(
         context.check()
         return function.is_hit_by(members) if function else not clashes.missed_by(members)
 
-    tally = Tally(
-        context, table, sum(each for each in singles if not passes(table.everything ^ each)), count_only
-    )
+    tally = Tally(context, table, sum(each for each in singles if not passes(table.everything ^ each)), count_only)
     found = from_numbers([], columns)
     for size in range((columns if max_size is None else min(columns, max_size)) + 1):
         sets, tried = map(sum, combinations(singles, size)), 0

@@ -60,9 +60,7 @@ def function_of(
     core = refinement.find_core(context, first)
     limits: Sequence[int | None] = [max_size]
     if shortest:
-        limits = range(
-            core.bit_count(), min(first.bit_count(), columns if max_size is None else max_size) + 1
-        )
+        limits = range(core.bit_count(), min(first.bit_count(), columns if max_size is None else max_size) + 1)
     if tally is not None and new_tally:
         tally.core, tally = core, new_tally(core)
     with suppress(Stopped):

@@ -9,13 +9,7 @@ MOST_CELLS = 10**9
 
 
 def random_table(
-    context: Context,
-    rows: int,
-    columns: int,
-    values: int,
-    classes: int | None,
-    depends_on: int | None,
-    seed: int,
+    context: Context, rows: int, columns: int, values: int, classes: int | None, depends_on: int | None, seed: int
 ) -> Dataset:
     if rows * columns > MOST_CELLS:
         raise LadError(f"a random table may have {MOST_CELLS:,} cells, but this has {rows * columns:,}")
@@ -26,9 +20,7 @@ def random_table(
         context.check()
         features.append(Column.of_numbers(f"a{at + 1}", random.integers(values, size=rows)))
     if depends_on is not None:
-        labels = sum((each.cells for each in features[:depends_on]), np.zeros(rows, np.int64)) % (
-            classes or values
-        )
+        labels = sum((each.cells for each in features[:depends_on]), np.zeros(rows, np.int64)) % (classes or values)
     else:
         labels = np.arange(rows) if classes is None else random.integers(classes, size=rows)
     return Dataset.of([*features, Column.of_numbers("class", labels)], label="class")

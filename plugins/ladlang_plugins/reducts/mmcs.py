@@ -81,8 +81,6 @@ def hitting_sets(
         yield {size + 1: len(completed)}, {size + 1: from_numbers(completed, columns)}
     if spare > 1:
         first = to_number(clauses[sizes_of(clauses).argmin()])
-        root = from_numbers(
-            [core, to_number(np.bitwise_or.reduce(clauses)) & ~first, first & ~common], columns
-        )
+        root = from_numbers([core, to_number(np.bitwise_or.reduce(clauses)) & ~first, first & ~common], columns)
         search = Mmcs(clauses, columns, size, 0 if max_size is None else min(spare, columns), count_only)
         yield from (batch for _, batch in explore(context, search, [root[None]]))

@@ -60,9 +60,7 @@ def _encoded(context: Context, dataset: Dataset, missing: str) -> Table:
     nothing = np.zeros((rows, 0), np.uint64)
     origins = np.arange(rows)
     classes = origins if dataset.label is None else dataset.column(dataset.label).codes().astype(np.int64)
-    table = Table(
-        tuple(each.name for each in features), planes.words(), nothing, classes, nothing, origins, dataset
-    )
+    table = Table(tuple(each.name for each in features), planes.words(), nothing, classes, nothing, origins, dataset)
     return replace(table, known=~absent.words()[:, :, 0]) if has_wildcards else table
 
 

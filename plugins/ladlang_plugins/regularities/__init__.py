@@ -90,9 +90,7 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
             "the largest one-class cubes in Morton order, extended layer by layer, under competing transforms",
             rank=2,
         ),
-        Algorithm(
-            "positional", "cubes", f"{__name__}.hierarchy:cube_tree", "one pass in Morton order", rank=1
-        ),
+        Algorithm("positional", "cubes", f"{__name__}.hierarchy:cube_tree", "one pass in Morton order", rank=1),
     )
 
 

@@ -54,15 +54,11 @@ def boxes(value: Result) -> Picture:
 
     reading = "Each has the colour of its class, and may run on past the picture's edge."
     if not is_flat:
-        reading = (
-            "Each box is drawn along the two axes that matter most to it. Grey rows fail its other tests."
-        )
+        reading = "Each box is drawn along the two axes that matter most to it. Grey rows fail its other tests."
     notes = [reading, *part(len(shown), len(rules), "the largest of each class, {} boxes")]
     if any(rule.precision not in (None, 1) for rule in rules):
         notes.append("Rows that no test could part count as their commonest class.")
-    return Picture(
-        title, plane if is_flat else panels, notes + part(len(rows), len(data), "a sample of {} rows")
-    )
+    return Picture(title, plane if is_flat else panels, notes + part(len(rows), len(data), "a sample of {} rows"))
 
 
 def _tests(rule: Rule) -> tuple[Condition, ...]:
@@ -91,12 +87,7 @@ def _own_view(axes: Axes, heading: str, rule: Rule, rows: Dataset, looks: Looks)
     # The best view leaves the fewest rows inside what it draws, and an oblique side is worth showing.
     view = min(views, key=lambda view: (not _is_oblique(view, sums), passes[drawn(view)].all(axis=0).sum()))
     sides, is_drawn = _sides(view, rows), drawn(view)
-    _box(
-        axes,
-        sides,
-        [test for test, flag in zip(tests, is_drawn, strict=True) if flag],
-        looks[rule.decision][0],
-    )
+    _box(axes, sides, [test for test, flag in zip(tests, is_drawn, strict=True) if flag], looks[rule.decision][0])
     _points(axes, sides, rows, looks, np.asarray(passes[~is_drawn].all(axis=0)), 0.55)
     others = f", {plural(int((~is_drawn).sum()), 'other test')}" * (not is_drawn.all())
     axes.set_title(heading + others, size=8.5)
@@ -111,9 +102,7 @@ def _box(axes: Axes, sides: Sequence[Side], tests: Sequence[Condition], colour: 
         axes.fill(*corners.T, facecolor=colour + "20", edgecolor=colour, linewidth=1, zorder=1.5)
 
 
-def _points(
-    axes: Axes, sides: Sequence[Side], rows: Dataset, looks: Looks, is_lit: Flags, scale: float
-) -> None:
+def _points(axes: Axes, sides: Sequence[Side], rows: Dataset, looks: Looks, is_lit: Flags, scale: float) -> None:
     x, y = (side.places for side in sides)
     size = scale * min(20, max(5, 400 / len(rows) ** 0.5))
     style: dict[str, Any] = {"linewidths": 0, "rasterized": len(rows) > 500}

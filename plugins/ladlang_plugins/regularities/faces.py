@@ -34,9 +34,7 @@ def extended(context: Context, space: Space, own: Flags, limits: Ints, faces: In
 
 
 @kernel
-def _sweep(
-    codes: Indices, whole: Ints, limits: Ints, faces: Ints, depth: int, misses: Indices, is_first: bool
-) -> int:
+def _sweep(codes: Indices, whole: Ints, limits: Ints, faces: Ints, depth: int, misses: Indices, is_first: bool) -> int:
     """Leave the faces that may still move at the front, and return their number."""
     if is_first:
         for face in faces:

@@ -48,6 +48,4 @@ def _is_factor(value: Any) -> bool:
 
 
 def _is_term(pair: Any) -> bool:
-    return (
-        isinstance(pair, list | tuple) and len(pair) == 2 and _is_factor(pair[0]) and isinstance(pair[1], str)
-    )
+    return isinstance(pair, list | tuple) and len(pair) == 2 and _is_factor(pair[0]) and isinstance(pair[1], str)

@@ -14,9 +14,7 @@ from ladlang_plugins.regularities.space import Space
 from ladlang_plugins.regularities.training import training_rows
 
 
-def cube_tree(
-    context: Context, data: Dataset, bits: int, directions: Sequence[Any] | None
-) -> "nx.DiGraph[int]":
+def cube_tree(context: Context, data: Dataset, bits: int, directions: Sequence[Any] | None) -> "nx.DiGraph[int]":
     data.classes("cubes")
     space = Space(context, training_rows(context, data), read_directions(directions or (), data))
     axes, names = space.transform(space.oblique), space.axis_names()

@@ -61,17 +61,13 @@ def _directions(context: Context, data: Dataset, type: int | None, directions: D
     return read_directions(directions, data)
 
 
-def _learn(
-    context: Context, data: Dataset, directions: list[Terms], method: Method, bits: int, seed: int
-) -> Answer:
+def _learn(context: Context, data: Dataset, directions: list[Terms], method: Method, bits: int, seed: int) -> Answer:
     space = Space(context, training_rows(context, data), directions)
     data, kinds = weighty(data), np.unique(space.classes)
     pools = [Pool(space, kind) for kind in kinds.tolist()]
     if len(pools) == 1:
         return _answer("exact", data, [])
-    context.offer(
-        lambda: _answer("stopped", data, _rules(space, _writable(_ranked(space, pools), len(data))))
-    )
+    context.offer(lambda: _answer("stopped", data, _rules(space, _writable(_ranked(space, pools), len(data)))))
     random = np.random.default_rng(seed)
     grower = method(context, space, bits, random)
     _cover_once(context, pools, grower, len(data))
@@ -131,9 +127,7 @@ def _answer(status: Status, data: Dataset, boxes: list[Rule], otherwise: Value |
     uses = Counter(
         terms
         for box in boxes
-        for terms in dict.fromkeys(
-            test.terms for test in box.condition.tests() if isinstance(test, CompareSum)
-        )
+        for terms in dict.fromkeys(test.terms for test in box.condition.tests() if isinstance(test, CompareSum))
     )
     directions = [{"direction": sum_text(terms), "rules": count} for terms, count in uses.most_common()]
     return Answer(status, size=rules.size, conditions=rules.conditions, rules=rules, directions=directions)

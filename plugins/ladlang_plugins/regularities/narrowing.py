@@ -43,13 +43,7 @@ class Narrowing:
 
 @kernel
 def _narrow(
-    codes: Indices,
-    merits: Floats,
-    seed: int,
-    wanted: Indices,
-    others: Indices,
-    tally: Ints,
-    limits: Ints,
+    codes: Indices, merits: Floats, seed: int, wanted: Indices, others: Indices, tally: Ints, limits: Ints
 ) -> None:
     """Cut around the seed until none of the others is left."""
     while len(others):
@@ -79,9 +73,7 @@ def _cut_between(codes: Indices, merits: Floats, seed: int, other: int) -> tuple
 
 
 @helper(inline=False)
-def _best_cut(
-    line: Indices, seed: int, wanted: Indices, others: Indices, tally: Ints
-) -> tuple[float, int, int]:
+def _best_cut(line: Indices, seed: int, wanted: Indices, others: Indices, tally: Ints) -> tuple[float, int, int]:
     """The information gain, side and limit of the best face on an axis. The first rows are a fair sample."""
     low = high = int(line[seed])
     for rows in (wanted, others):

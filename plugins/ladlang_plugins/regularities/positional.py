@@ -50,7 +50,5 @@ class Positional:
         limits = space.limits(lows, highs)
         faces = self._random.permutation(np.flatnonzero(limits < space.whole))
         # Faces that move first are the likeliest to vanish.
-        faces = faces[
-            np.lexsort([np.isin(faces >> 1, space.oblique), ~np.isin(faces >> 1, space.last_resort)])
-        ]
+        faces = faces[np.lexsort([np.isin(faces >> 1, space.oblique), ~np.isin(faces >> 1, space.last_resort)])]
         return extended(self._context, space, own, limits, faces, [ALL_OR_NOTHING, *depths])

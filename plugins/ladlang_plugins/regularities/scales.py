@@ -9,17 +9,7 @@ import numpy as np
 from ladlang.toolkit.cuts import shortest_cut
 from ladlang.values import Column, Dataset
 from ladlang.values.arrays import Flags, Floats, Indices, Ints
-from ladlang.values.conditions import (
-    Compare,
-    CompareSum,
-    Condition,
-    Member,
-    Missing,
-    Not,
-    Terms,
-    sum_of,
-    sum_text,
-)
+from ladlang.values.conditions import Compare, CompareSum, Condition, Member, Missing, Not, Terms, sum_of, sum_text
 
 MOST_SEPARATE_VALUES = 32
 ROWS_PER_VALUE = 3

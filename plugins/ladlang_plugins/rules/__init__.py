@@ -10,12 +10,8 @@ QUERY = Query(
     "A small readable classifier",
     arguments=[Argument("data", DATASET, "a table with a label")],
     options=[
-        Option(
-            "price", number(0, 1_000_000), 1, "what a condition must earn: more gives fewer, less gives more"
-        ),
-        Option(
-            "pure", BOOLEAN, False, "classic LAD: a minimum cover of each class by patterns with no errors"
-        ),
+        Option("price", number(0, 1_000_000), 1, "what a condition must earn: more gives fewer, less gives more"),
+        Option("pure", BOOLEAN, False, "classic LAD: a minimum cover of each class by patterns with no errors"),
         Option("type", number(1, 2, whole=True), 1, "2 also allows conditions on sums of columns"),
         Option(
             "class_weight",

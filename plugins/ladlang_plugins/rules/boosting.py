@@ -44,9 +44,7 @@ def nats_a_condition(table: Table, price: float) -> float:
 
 
 class Booster:
-    def __init__(
-        self, context: Context, table: Table, price: float, on_better: Callable[[Model], None]
-    ) -> None:
+    def __init__(self, context: Context, table: Table, price: float, on_better: Callable[[Model], None]) -> None:
         self._context, self._table, self._on_better = context, table, on_better
         self._price = nats_a_condition(table, price)
         self._searcher = Searcher(context, table)
@@ -63,9 +61,7 @@ class Booster:
 
     def bases(self) -> Model:
         everywhere = np.ones(len(self._table.labels), np.bool_)
-        return self.fit(
-            [Vote((), each, 0.0, everywhere) for each in self._targets], np.zeros(len(self._targets))
-        )
+        return self.fit([Vote((), each, 0.0, everywhere) for each in self._targets], np.zeros(len(self._targets)))
 
     def improved(self, model: Model) -> Model:
         model = self.tidied(model)

@@ -10,9 +10,7 @@ from ladlang.values.rules import ALWAYS
 from ladlang_plugins.rules.weights import ClassWeight, weighted_rows
 
 
-def check_rules(
-    context: Context, data: Dataset, pure: bool, class_weight: ClassWeight, answer: Answer
-) -> None:
+def check_rules(context: Context, data: Dataset, pure: bool, class_weight: ClassWeight, answer: Answer) -> None:
     rules: RuleSet = answer["rules"]
     if (answer["size"], answer["conditions"]) != (rules.size, rules.conditions):
         raise WrongAnswer("its figures are not those of its rules")

@@ -49,13 +49,7 @@ def _may_exceed(slope: float, curve: float, goal: Aim, needed: float) -> bool:
 
 @helper
 def best_cut(
-    sums: Floats,
-    size: int,
-    known: np.uint64,
-    totals: tuple[float, float],
-    goal: Aim,
-    upper: bool,
-    needed: float,
+    sums: Floats, size: int, known: np.uint64, totals: tuple[float, float], goal: Aim, upper: bool, needed: float
 ) -> tuple[np.uint64, float, float]:
     """The mask, slope and gain of the best test for lying below a cut, or else above, if it gains enough."""
     mask, best, best_slope = ZERO, needed if needed > 0.0 else 0.0, 0.0

@@ -20,9 +20,7 @@ OBLIQUE_DISCOUNT = 0.7
 OBLIQUE_LIST_DISCOUNT = 0.4
 
 
-def by_boosting(
-    context: Context, data: Dataset, price: float, type: int, class_weight: ClassWeight
-) -> Answer:
+def by_boosting(context: Context, data: Dataset, price: float, type: int, class_weight: ClassWeight) -> Answer:
     note_unlabelled(context, data, "rules")
     rows = weighted_rows(data, class_weight)
     classes = len(rows.classes("rules").values or ())
@@ -73,6 +71,4 @@ def _weighted(table: Table, model: Model) -> RuleSet:
             votes.append((target, table.condition(vote.pattern), weight))
     votes.sort(key=lambda each: (each[0], -each[2]))
     scores = [(at, ALWAYS, round(base, 2)) for at, base in enumerate((bases - bases.min()).tolist())]
-    return RuleSet(
-        tuple(Rule(condition, table.names[at], weight) for at, condition, weight in scores + votes)
-    )
+    return RuleSet(tuple(Rule(condition, table.names[at], weight) for at, condition, weight in scores + votes))

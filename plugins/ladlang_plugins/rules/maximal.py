@@ -76,9 +76,7 @@ class Patterns:
         allowed: dict[int, Flags] = {}
         for at, codes, _ in kept:
             allowed[at] = allowed.get(at, codes) & codes
-        return all_of(
-            _test_of(self._columns[at], self._is_ordered[at], allowed[at]) for at in sorted(allowed)
-        )
+        return all_of(_test_of(self._columns[at], self._is_ordered[at], allowed[at]) for at in sorted(allowed))
 
     def _literals_failing(self, row: int) -> list[Literal]:
         if row not in self._failing:

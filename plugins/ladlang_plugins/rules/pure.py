@@ -50,9 +50,7 @@ def _smaller_cover(
     if maximal is None:
         return known, False
     sets = list(maximal)
-    choices = [
-        [at for at, each in enumerate(sets) if each >> row & 1] for row in np.flatnonzero(own).tolist()
-    ]
+    choices = [[at for at, each in enumerate(sets) if each >> row & 1] for row in np.flatnonzero(own).tolist()]
     problem = SetCover.from_rows(choices, len(sets))
     solution = minimum_cover(context, problem, seed=seed, prove=len(sets) <= MOST_TO_PROVE)
     if len(solution.columns) < len(known):

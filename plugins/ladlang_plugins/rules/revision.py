@@ -20,9 +20,7 @@ NO_HEAT = 0.05
 MIDDLE = np.array([0.4, 0.6])
 
 
-def with_better_tests(
-    context: Context, table: Table, model: Model, searcher: Searcher, price: float
-) -> list[Vote]:
+def with_better_tests(context: Context, table: Table, model: Model, searcher: Searcher, price: float) -> list[Vote]:
     """Each pattern may lose, gain or swap a test."""
     # With no curve, and a vote held at 1, a pattern's gain is the sum of the slopes.
     goal, curves = Goal(price, 1e-12, 1.0, 1.0, 1.0), np.zeros(len(table.labels))
@@ -48,9 +46,7 @@ def with_placed_cuts(context: Context, table: Table, model: Model) -> list[Vote]
             feature = table.features[test.feature]
             if isinstance(feature, Ordered) and feature.ranking and feature.cut_of(test) is not None:
                 at_stake = gains * table.matches((*tests[:place], *tests[place + 1 :])) / heat
-                tests[place] = test._replace(
-                    cut=_likely_cut(feature.ranking, at_stake if test.is_below else -at_stake)
-                )
+                tests[place] = test._replace(cut=_likely_cut(feature.ranking, at_stake if test.is_below else -at_stake))
         if tuple(tests) == vote.pattern:
             return vote
         return vote._replace(pattern=tuple(tests), fires=table.matches(tuple(tests)))
@@ -70,9 +66,7 @@ def _likely_cut(ranking: Ranking, gains: Floats) -> float:
     return shortest_cut(below[low], above[high])
 
 
-def _each_in_turn(
-    context: Context, table: Table, model: Model, revised: Callable[[Vote, Floats], Vote]
-) -> list[Vote]:
+def _each_in_turn(context: Context, table: Table, model: Model, revised: Callable[[Vote, Floats], Vote]) -> list[Vote]:
     """`revised` is given a vote, and how far the loss of each row falls if the vote fires on it."""
     votes, chances = list(model.votes), model.row_chances()
     for at, (vote, weight) in enumerate(zip(model.votes, model.weights.tolist(), strict=True)):

@@ -41,9 +41,7 @@ class Searcher:
         self._room = np.empty(len(table.labels), np.int64), np.empty((len(table.features), BINS, 2))
         self._beams = _beam(max(WIDTH, LONGEST + 1)), _beam(WIDTH), _beam(1)
 
-    def best(
-        self, slopes: Floats, curves: Floats, goal: Goal, seeds: Sequence[Pattern], levels: int
-    ) -> Found:
+    def best(self, slopes: Floats, curves: Floats, goal: Goal, seeds: Sequence[Pattern], levels: int) -> Found:
         """The best of the seeds and of what up to `levels` more tests make of them. A tie goes to the first."""
         (features, masks, figures), _, best = self._beams
         for at, seed in enumerate(seeds):
@@ -63,9 +61,7 @@ class Searcher:
 
     def best_pair(self, slopes: Floats, curves: Floats, goal: Goal) -> Found:
         """The best test to go with either half of any feature, or with one of its first values."""
-        seeds = [
-            (Test(at, mask),) for at, feature in enumerate(self._features) for mask in feature.openings()
-        ]
+        seeds = [(Test(at, mask),) for at, feature in enumerate(self._features) for mask in feature.openings()]
         batches = (seeds[at : at + WIDTH] for at in range(0, len(seeds), WIDTH))
         found = [self.best(slopes, curves, goal, batch, 1) for batch in batches]
         return max(found, key=lambda each: each.gain - goal.price * each.cost, default=Found((), 0.0, 0.0))
@@ -130,9 +126,7 @@ def _rows_of(bins: Bins, beam: Beam, at: int, rows: Ints) -> int:
 
 
 @helper(inline=False)
-def _fill(
-    bins: Bins, slopes: Floats, curves: Floats, rows: Ints, size: int, histogram: Floats
-) -> tuple[float, float]:
+def _fill(bins: Bins, slopes: Floats, curves: Floats, rows: Ints, size: int, histogram: Floats) -> tuple[float, float]:
     codes, sizes, _, _ = bins
     for feature in range(len(sizes)):
         for code in range(sizes[feature]):

@@ -47,8 +47,7 @@ def _given(class_weight: Sequence[Any] | Mapping[Any, Any], label: Column) -> Fl
     for pair in class_weight.items() if isinstance(class_weight, Mapping) else class_weight:
         if not isinstance(pair, list | tuple) or len(pair) != 2:
             raise LadError(
-                "`class_weight` must be a list of [class, weight] pairs",
-                f"such as [[{literal(names[0])}, 3]]",
+                "`class_weight` must be a list of [class, weight] pairs", f"such as [[{literal(names[0])}, 3]]"
             )
         name, weight = (each.item() if isinstance(each, np.generic) else each for each in pair)
         if not isinstance(name, str | int | float) or find(name) < 0:

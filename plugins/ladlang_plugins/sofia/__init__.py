@@ -75,9 +75,7 @@ SOFIA = Query(
 LATTICE = Query(
     "lattice",
     "The order among closed patterns, as a graph",
-    arguments=[
-        Argument("patterns", DATASET | CLOSED_PATTERNS, "what `sofia` found, or a dataset to give it")
-    ],
+    arguments=[Argument("patterns", DATASET | CLOSED_PATTERNS, "what `sofia` found, or a dataset to give it")],
     fields=[
         Field("nodes", COUNT, "the number of patterns"),
         Field("edges", COUNT, "the number of direct steps between them"),
@@ -125,9 +123,7 @@ def ladlang_algorithms() -> Iterable[Algorithm]:
 @hookimpl
 def ladlang_formats() -> Iterable[Format]:
     def table(name: str, summary: str, read: str, write: str) -> Format:
-        return Format(
-            name, [f".{name}"], summary, DATASET, f"{__name__}.{read}", DATASET, f"{__name__}.{write}", ROLES
-        )
+        return Format(name, [f".{name}"], summary, DATASET, f"{__name__}.{read}", DATASET, f"{__name__}.{write}", ROLES)
 
     def graph(name: str, endings: list[str], summary: str) -> Format:
         return Format(name, endings, summary, saves=GRAPH, write=f"{__name__}.graph_files:write_{name}")
@@ -161,9 +157,7 @@ def ladlang_extensions() -> Iterable[Extension]:
         PatternKind("sequences", "unbroken runs of events", f"{__name__}.sequences:runs", ["sequence"]),
         Drawing("lattice", "lattices", _is_lattice, f"{__name__}.drawing:lattice"),
         Drawing("order", "closed patterns", _is_closed_patterns, f"{__name__}.drawing:best_patterns"),
-        Drawing(
-            "supports", "the supports of closed patterns", _is_closed_patterns, f"{__name__}.drawing:supports"
-        ),
+        Drawing("supports", "the supports of closed patterns", _is_closed_patterns, f"{__name__}.drawing:supports"),
     )
 
 

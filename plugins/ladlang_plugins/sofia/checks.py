@@ -24,9 +24,7 @@ def check_patterns(answer: Answer, dataset: Dataset, limit: int | None) -> None:
                 raise WrongAnswer(f"`{item['pattern']}` does not have its support")
         return
     formal, ranking = patterns.setting.formal, patterns.setting.ranking
-    sample = _sample(
-        patterns, min(32, 3 + len(patterns) // 1000, 1 + WORDS_CHECKED // formal.attributes.size)
-    )
+    sample = _sample(patterns, min(32, 3 + len(patterns) // 1000, 1 + WORDS_CHECKED // formal.attributes.size))
     intents = unpack(sample.intents, len(formal.attributes))
     for at, pattern in enumerate(described(formal, sample.intents)):
         extent = pack(pattern.holds(dataset)[None])[0]

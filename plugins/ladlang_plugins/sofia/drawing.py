@@ -7,19 +7,7 @@ import numpy as np
 
 from ladlang.plugin import Context
 from ladlang.toolkit import drawing, layouts
-from ladlang.toolkit.drawing import (
-    BLUE,
-    GREY,
-    INK,
-    LETTER,
-    LINE,
-    SHADES,
-    Figure,
-    Picture,
-    compact,
-    label,
-    part,
-)
+from ladlang.toolkit.drawing import BLUE, GREY, INK, LETTER, LINE, SHADES, Figure, Picture, compact, label, part
 from ladlang.values import Listing
 from ladlang.values.text import plural
 from ladlang_plugins.sofia.listing import ClosedPatterns
@@ -42,18 +30,14 @@ def supports(value: Listing) -> Picture:
     items = value.take(slice(BEST)).items()
     texts, counts = ([each[field] for each in items] for field in ("pattern", "support"))
     notes = part(len(items), len(value), "the best {}")
-    return drawing.ranking(
-        f"{plural(len(value), 'closed pattern')}, best first", texts, counts, "rows", notes
-    )
+    return drawing.ranking(f"{plural(len(value), 'closed pattern')}, best first", texts, counts, "rows", notes)
 
 
 def lattice(value: Any) -> Picture:
     # Whatever lies above one of the widest is among them, so their edges stay true.
     widest = sorted(value, key=lambda node: -value.nodes[node]["support"])[:MOST_NODES]
     notes = part(len(widest), len(value), "the {} with the most rows")
-    return _diagram(
-        f"a lattice of {plural(len(value), 'closed pattern')}", layouts.induced(value, widest), notes
-    )
+    return _diagram(f"a lattice of {plural(len(value), 'closed pattern')}", layouts.induced(value, widest), notes)
 
 
 def _diagram(title: str, graph: Any, notes: list[str]) -> Picture:
@@ -87,9 +71,7 @@ def _diagram(title: str, graph: Any, notes: list[str]) -> Picture:
         for node, shade in zip(graph, shades, strict=True):
             rows, colour = compact(graph.nodes[node]["support"]), "white" if shade > 0.55 else INK
             size = 8 if len(rows) < 4 else 6.3
-            axes.annotate(
-                rows, places[node], ha="center", va="center_baseline", size=size, color=colour, zorder=4
-            )
+            axes.annotate(rows, places[node], ha="center", va="center_baseline", size=size, color=colour, zorder=4)
             text = "\n".join(texts[node])
             axes.annotate(text, places[node], textcoords="offset points", size=7.5, bbox=box, **beside)
 

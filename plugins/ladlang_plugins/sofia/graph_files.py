@@ -16,9 +16,7 @@ def write_dot(value: Any, stream: BinaryIO) -> None:
     kind, arrow = ("digraph", "->") if value.is_directed() else ("graph", "--")
     stream.write(f"{kind} {{\n  node [shape=box];\n".encode())
     for node, fields in value.nodes(data=True):
-        stream.write(
-            f"  {_quoted(str(node))} [label={_label(fields) if fields else _quoted(str(node))}];\n".encode()
-        )
+        stream.write(f"  {_quoted(str(node))} [label={_label(fields) if fields else _quoted(str(node))}];\n".encode())
     for source, target, fields in value.edges(data=True):
         label = f" [label={_label(fields)}]" if fields else ""
         stream.write(f"  {_quoted(str(source))} {arrow} {_quoted(str(target))}{label};\n".encode())

@@ -64,9 +64,7 @@ def intervals(context: Context, column: Column, bins: int | None) -> Scale | Non
             return Compare(name, "==", float(lows[first]))
         ends = [Compare(name, ">=", float(lows[first]))] if first else []
         if last < len(cuts):
-            ends.append(
-                Compare(name, "<", float(cuts[last])) if cut else Compare(name, "<=", float(lows[last]))
-            )
+            ends.append(Compare(name, "<", float(cuts[last])) if cut else Compare(name, "<=", float(lows[last])))
         return all_of(ends) if ends or is_complete else Not(Missing(name))
 
     is_complete = not np.isnan(numbers).any()

@@ -22,16 +22,12 @@ def by_covers(context: Context, patterns: Listing) -> Answer:
         if result.status == "stopped":
             raise Stopped
         context.notes += result.notes
-        context.note(
-            f"these are the patterns of `sofia` with its defaults: all from delta {result.threshold} up"
-        )
+        context.note(f"these are the patterns of `sofia` with its defaults: all from delta {result.threshold} up")
         patterns = result.patterns
     if not isinstance(patterns, ClosedPatterns):
         raise LadError("`lattice` needs the patterns that `sofia` found, or a dataset")
     if len(patterns) > MOST_NODES:
-        raise LadError(
-            f"a lattice holds at most {MOST_NODES:,} patterns", "lower `limit`, or filter with `where`"
-        )
+        raise LadError(f"a lattice holds at most {MOST_NODES:,} patterns", "lower `limit`, or filter with `where`")
     graph: nx.DiGraph[int] = nx.DiGraph()
     for batch in patterns.batches():
         context.check()
@@ -53,15 +49,11 @@ def by_covers(context: Context, patterns: Listing) -> Answer:
 def _transposed(intents: Words, attributes: int) -> Words:
     """For each attribute, the patterns that have it."""
     step = 64 * max(1, CELLS_AT_ONCE // 64 // attributes)
-    return np.hstack(
-        [pack(unpack(intents[at : at + step], attributes).T) for at in range(0, len(intents), step)]
-    )
+    return np.hstack([pack(unpack(intents[at : at + step], attributes).T) for at in range(0, len(intents), step)])
 
 
 @kernel
-def _covers(
-    holders: Words, intents: Words, start: int, end: int, narrower: Words, edges: Ints
-) -> tuple[int, int]:
+def _covers(holders: Words, intents: Words, start: int, end: int, narrower: Words, edges: Ints) -> tuple[int, int]:
     """The edges from some patterns. Gives the first pattern not done, and the number of edges."""
     found = 0
     while start < end and found + len(intents) <= len(edges):

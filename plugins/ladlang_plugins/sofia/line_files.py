@@ -66,9 +66,7 @@ def _lines(context: Context, content: bytes) -> list[list[str]]:
     if not lines:
         raise LadError("this file holds no rows")
     if blank := stripped.count(""):
-        context.note(
-            f"skipped {plural(blank, 'blank line')}; a row with nothing in it is written `{NOTHING}`"
-        )
+        context.note(f"skipped {plural(blank, 'blank line')}; a row with nothing in it is written `{NOTHING}`")
     bare = [QUOTED.sub("", each) for each in lines] if '"' in text else lines
     marked = [each for each in bare if "," in each or ";" in each]
     is_delimited = bool(marked) or 2 * sum("\t" in each for each in bare) > len(lines)
@@ -110,9 +108,7 @@ def crosses(dataset: Dataset) -> Iterator[tuple[str, Flags]]:
             continue
         nominal = column.as_nominal()
         if len(nominal.values or ()) * len(dataset) > MOST_CELLS // 10:
-            raise LadError(
-                f"`{name}` has too many values to make an item of each", "`discretize` cuts numbers"
-            )
+            raise LadError(f"`{name}` has too many values to make an item of each", "`discretize` cuts numbers")
         for code, value in enumerate(nominal.values or ()):
             yield f"{name}={value if isinstance(value, str) else literal(value)}", nominal.cells == code
 

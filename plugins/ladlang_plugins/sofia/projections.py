@@ -96,19 +96,9 @@ class Preimages:
         figures = np.empty((len(intents), 2), np.int32)
         counts, extent = np.ascontiguousarray(stack.counts[:size]), np.empty_like(ranking.target)
         found = _extend(
-            self.attributes,
-            ranking.target,
-            ranking.by_delta,
-            self.bar,
-            given,
-            counts,
-            extent,
-            intents,
-            figures,
+            self.attributes, ranking.target, ranking.by_delta, self.bar, given, counts, extent, intents, figures
         )
-        finds = ranking.scored(
-            self.attributes, intents[:found], figures[:found, 0], figures[:found, 1], self.cutoff
-        )
+        finds = ranking.scored(self.attributes, intents[:found], figures[:found, 0], figures[:found, 1], self.cutoff)
         return finds, stack.take(slice(size, None)) if size < stack.size else None
 
     def split(self, stack: Finds) -> Sequence[Finds]:

@@ -54,9 +54,7 @@ class Ranking:
         shown = self.measure.shown
         return call(shown, {"scores": scores, "alpha": self.alpha}) if shown else scores
 
-    def scored(
-        self, attributes: Words, intents: Words, supports: Indices, counts: Indices, cutoff: float
-    ) -> Finds:
+    def scored(self, attributes: Words, intents: Words, supports: Indices, counts: Indices, cutoff: float) -> Finds:
         """The patterns with their scores, but for those that cannot reach the least measure."""
         scores = counts.astype(np.float64)
         if self.measure.score is None:

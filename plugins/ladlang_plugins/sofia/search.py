@@ -71,9 +71,7 @@ class Pass:
             intents,
             figures,
         )
-        finds = self.ranking.scored(
-            self.attributes, intents[:found], figures[:found, 0], figures[:found, 1], score
-        )
+        finds = self.ranking.scored(self.attributes, intents[:found], figures[:found, 0], figures[:found, 1], score)
         rest = Stack(stack.path, int(depth), (*stack.place[:-1], stack.place[-1] + 1))
         if depth + 1 == len(stack.path.frames):
             rest = rest.copy(rest.place)

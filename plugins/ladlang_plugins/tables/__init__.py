@@ -50,10 +50,7 @@ QUERIES = [
                 'where there is a label and no `bins`, else "quantiles"',
             ),
             Option(
-                "bins",
-                number(2, 10_000, whole=True),
-                None,
-                'the most bins a column gets: 5, or no limit for "mdl"',
+                "bins", number(2, 10_000, whole=True), None, 'the most bins a column gets: 5, or no limit for "mdl"'
             ),
             Option("cuts", list_of(NUMBER), None, "cut here, in place of a method"),
             Option("columns", NAMES, None, "cut only these"),
@@ -74,6 +71,4 @@ def ladlang_queries() -> list[Query]:
 @hookimpl
 def ladlang_algorithms() -> list[Algorithm]:
     modules = {"table": "shaping", "select": "shaping", "split": "shaping", "discretize": "discretizing"}
-    return [
-        Algorithm("direct", name, f"{__name__}.{module}:{name}", rank=1) for name, module in modules.items()
-    ]
+    return [Algorithm("direct", name, f"{__name__}.{module}:{name}", rank=1) for name, module in modules.items()]

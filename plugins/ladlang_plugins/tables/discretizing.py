@@ -26,11 +26,7 @@ def discretize(
 ) -> Dataset:
     if cuts is not None and (method or bins):
         raise LadError("`cuts` takes the place of `method` and `bins`, so give one or the other")
-    chosen = (
-        [each for each in data.features if each.is_numeric]
-        if columns is None
-        else list(map(data.column, columns))
-    )
+    chosen = [each for each in data.features if each.is_numeric] if columns is None else list(map(data.column, columns))
     if texts := [each.name for each in chosen if not each.has_numbers]:
         raise LadError(f"`{texts[0]}` holds text, which cannot be cut")
     method = method or ("mdl" if data.label is not None and bins is None else "quantiles")
@@ -49,9 +45,7 @@ def discretize(
 def binned(column: Column, cuts: Sequence[float]) -> Column:
     ends, numbers = list(map(literal, cuts)), column.numbers()
     names = (
-        [f"< {ends[0]}", *(f"[{low}, {high})" for low, high in pairwise(ends)), f">= {ends[-1]}"]
-        if cuts
-        else ["any"]
+        [f"< {ends[0]}", *(f"[{low}, {high})" for low, high in pairwise(ends)), f">= {ends[-1]}"] if cuts else ["any"]
     )
     codes = np.where(np.isnan(numbers), -1, np.searchsorted(cuts, numbers, side="right")).astype(np.int16)
     return Column(column.name, codes, tuple(names), tuple(cuts), raw=column.raw or column)
@@ -80,8 +74,7 @@ def mdl_cuts(numbers: Floats, classes: Indices, bins: int | None) -> list[float]
         gains = _bits(whole) - _bits(left) - _bits(whole - left)
         best = int(gains.argmax())
         weighted = [
-            np.count_nonzero(part) * _bits(part) / part.sum()
-            for part in (whole, left[best], whole - left[best])
+            np.count_nonzero(part) * _bits(part) / part.sum() for part in (whole, left[best], whole - left[best])
         ]
         cost = math.log2(whole.sum() - 1) + math.log2(3 ** int(np.count_nonzero(whole)) - 2)
         if gains[best] > max(0, cost - weighted[0] + weighted[1] + weighted[2]):
@@ -100,7 +93,5 @@ def mdl_cuts(numbers: Floats, classes: Indices, bins: int | None) -> list[float]
 def _bits(counts: Floats) -> Floats:
     """The entropy of each row of class counts, times its total."""
     total = counts.sum(axis=-1)
-    bits: Floats = total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(
-        axis=-1
-    )
+    bits: Floats = total * np.log2(np.maximum(total, 1)) - (counts * np.log2(np.maximum(counts, 1))).sum(axis=-1)
     return bits

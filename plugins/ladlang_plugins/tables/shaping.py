@@ -18,9 +18,7 @@ def table(
 
 def select(data: Dataset, columns: Sequence[str] | str) -> Dataset:
     chosen = [columns] if isinstance(columns, str) else columns
-    before, after = (
-        [role] if role is not None and role not in chosen else [] for role in (data.id, data.label)
-    )
+    before, after = ([role] if role is not None and role not in chosen else [] for role in (data.id, data.label))
     return replace(data, by_name={name: data.column(name) for name in (*before, *chosen, *after)})
 
 
@@ -28,8 +26,7 @@ def split(data: Dataset, test: float, seed: int) -> Answer:
     held = round(test * len(data)) if test < 1 else int(test)
     if not 0 < held < len(data) or (test > 1 and test % 1):
         raise LadError(
-            f"`test = {test}` cannot split {len(data):,} rows in two",
-            "give a share, such as 0.3, or a number of rows",
+            f"`test = {test}` cannot split {len(data):,} rows in two", "give a share, such as 0.3, or a number of rows"
         )
     is_held = np.zeros(len(data), np.bool_)
     is_held[stratified_order(data, seed)[(2 * np.arange(held) + 1) * len(data) // (2 * held)]] = True

@@ -20,9 +20,7 @@ QUERIES = [
         [DONT_CARE],
         [
             Field("holds", BOOLEAN, "whether the spans are equal"),
-            Field(
-                "relation", TEXT, 'the first true one of "equal", "subset", "superset", "disjoint", "overlap"'
-            ),
+            Field("relation", TEXT, 'the first true one of "equal", "subset", "superset", "disjoint", "overlap"'),
             Field("only_left", TEXT, "a string that only the left covers"),
             Field("only_right", TEXT, "a string that only the right covers"),
             Field("shared", TEXT, "a string that both cover"),
@@ -39,12 +37,7 @@ QUERIES = [
         "Whether no string is in both",
         SIDES,
         [DONT_CARE],
-        [
-            Field("holds", BOOLEAN, "whether none is"),
-            Field("witness", TEXT, "a string in both"),
-            OUTPUT,
-            NODES,
-        ],
+        [Field("holds", BOOLEAN, "whether none is"), Field("witness", TEXT, "a string in both"), OUTPUT, NODES],
         main="holds",
         check=f"{PLUGIN}.checks:check_disjoint",
         details=IGNORED,
@@ -55,12 +48,7 @@ QUERIES = [
         "Whether every string is covered",
         [Argument("patterns", PATTERNS)],
         [DONT_CARE],
-        [
-            Field("holds", BOOLEAN, "whether all are"),
-            Field("witness", TEXT, "an uncovered string"),
-            OUTPUT,
-            NODES,
-        ],
+        [Field("holds", BOOLEAN, "whether all are"), Field("witness", TEXT, "an uncovered string"), OUTPUT, NODES],
         main="holds",
         check=f"{PLUGIN}.checks:check_complete",
         details=IGNORED,
@@ -81,11 +69,7 @@ def _find(finder: str, inputs: dict[str, Any], question: Any) -> Any:
 def _algorithms(query: str) -> list[Algorithm]:
     default = ("pairwise", "splitting", "test each pair of patterns, in compiled code")
     if query != "disjoint":
-        default = (
-            "splitting",
-            "splitting",
-            "compiled splitting that learns covered cubes, with SAT for hard parts",
-        )
+        default = ("splitting", "splitting", "compiled splitting that learns covered cubes, with SAT for hard parts")
     return [
         Algorithm(
             name,
@@ -101,11 +85,7 @@ def _algorithms(query: str) -> list[Algorithm]:
                 default,
                 ("sat", "sat", "one side as clauses, and each pattern of the other as assumptions"),
                 ("ilp", "ilp", "an integer program for each witness"),
-                (
-                    "counting",
-                    "counting",
-                    "where one side has no gaps: a pattern with k gaps must hold 2^k strings",
-                ),
+                ("counting", "counting", "where one side has no gaps: a pattern with k gaps must hold 2^k strings"),
                 ("enumerate", "enumeration", "expand both sides and compare the strings"),
             ]
         )

@@ -39,10 +39,7 @@ QUERIES = [
     Query(
         "diagonal",
         "Every string but that of all ones, in one of two forms",
-        options=[
-            _width(5000),
-            Option("form", number(1, 2, whole=True), 1, "1 has n patterns, and 2 has 2n - 1"),
-        ],
+        options=[_width(5000), Option("form", number(1, 2, whole=True), 1, "1 has n patterns, and 2 has 2n - 1")],
         returns=PATTERNS,
         example="equiv (diagonal with width = 30), (diagonal with width = 30, form = 2)",
     ),

@@ -8,17 +8,9 @@ TWO = [Argument("left", PATTERNS), Argument("right", PATTERNS)]
 OPERATORS = [
     Query("union", "The patterns of both: `P | Q`", TWO, returns=PATTERNS, example="{ 0- } | { 11 }"),
     Query("intersection", "The strings in both: `P & Q`", TWO, returns=PATTERNS, example="{ 0- } & { -1 }"),
-    Query(
-        "product", "Each pair side by side: `P * Q`", TWO, returns=PATTERNS, example="{ 0-, 11 } * { 1, 0 }"
-    ),
+    Query("product", "Each pair side by side: `P * Q`", TWO, returns=PATTERNS, example="{ 0-, 11 } * { 1, 0 }"),
     Query("complement", "The other strings: `~P`", ONE, returns=PATTERNS, example="~{ 11- }"),
-    Query(
-        "off_set",
-        "The strings that must stay uncovered: `P.off`",
-        ONE,
-        returns=PATTERNS,
-        example="{ 1- }.off",
-    ),
+    Query("off_set", "The strings that must stay uncovered: `P.off`", ONE, returns=PATTERNS, example="{ 1- }.off"),
     Query(
         "dont_cares",
         "The strings that may go either way: `P.dont_care`",
@@ -53,9 +45,7 @@ QUERIES = [
 ]
 
 ALGORITHMS = [
-    Algorithm(
-        "components", "count", f"{PLUGIN}.algebra:count", "split into independent parts, each counted once", 1
-    ),
+    Algorithm("components", "count", f"{PLUGIN}.algebra:count", "split into independent parts, each counted once", 1),
     Algorithm("filling", "expand", f"{PLUGIN}.algebra:expand", "fill the gaps in every way", 1),
     *(Algorithm("direct", each.name, f"{PLUGIN}.algebra:{each.name}", rank=1) for each in OPERATORS),
 ]

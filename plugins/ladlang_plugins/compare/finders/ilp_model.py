@@ -15,9 +15,7 @@ def witness_model(width: int, inside: list[Patterns], outside: Patterns) -> Any:
     """
     model = pyo.ConcreteModel()
     model.x = pyo.Var(range(1, width + 1), domain=pyo.Binary)
-    model.y = pyo.Var(
-        [(side, at) for side, each in enumerate(inside) for at in range(len(each))], domain=pyo.Binary
-    )
+    model.y = pyo.Var([(side, at) for side, each in enumerate(inside) for at in range(len(each))], domain=pyo.Binary)
     model.z = pyo.Var(range(len(outside)), domain=pyo.NonNegativeIntegers)
     model.w = pyo.Var(range(len(inside)), domain=pyo.NonNegativeIntegers, bounds=(0, len(inside) - 1))
     model.rows = pyo.ConstraintList()
