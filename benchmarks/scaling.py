@@ -7,9 +7,9 @@ from benchmarks.harness import DATA, Row, warm
 from ladlang import Session
 
 CASES = {
-    "`reducts`, 40 × 46": "reducts (random_table with rows = 40, columns = 46) with count_only = true",
+    "`reducts`, 40 × 50": "reducts (random_table with rows = 40, columns = 50) with count_only = true",
     "`sofia`, Plants from Δ = 14": "sofia plants with min_measure = 14",
-    "`fsp`, 2,000 × 26": "fsp (random_table with rows = 2000, columns = 26) with min_count = 24, count_only = true",
+    "`fsp`, 2,000 × 26": "fsp (random_table with rows = 2000, columns = 26) with min_count = 16, count_only = true",
 }
 
 

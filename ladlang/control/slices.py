@@ -16,7 +16,7 @@ Finds_co = TypeVar("Finds_co", covariant=True)
 Place = tuple[int, ...]
 
 SLICE_SECONDS = 0.04
-REMOTE_SLICE_SECONDS = 0.15
+REMOTE_SLICE_SECONDS = 0.2
 FIRST_STEPS = 64
 ALONE_SECONDS = 0.002
 
@@ -64,7 +64,7 @@ def explore(context: Context, search: Search[Stack, Finds], stacks: Sequence[Sta
 
     # A short search ends before threads would pay off.
     cluster = context.machine.cluster
-    alone_until = time.perf_counter() + (ALONE_SECONDS if cluster is None else REMOTE_SLICE_SECONDS)
+    alone_until = time.perf_counter() + (ALONE_SECONDS if cluster is None else SLICE_SECONDS)
     while waiting and ((context.jobs == 1 and cluster is None) or time.perf_counter() < alone_until):
         context.check()
         place, stack = waiting.pop()

@@ -45,4 +45,9 @@ class Finds(NamedTuple):
         return self.take(np.argsort(-self.scores, kind="stable"))
 
     def best_first(self) -> "Finds":
-        return self.take(np.lexsort((-self.supports, -self.scores)))
+        scores, most = np.unique(self.scores), int(self.supports.max(initial=0))
+        if len(scores) * (most + 1) * self.size >= 1 << 63:
+            return self.take(np.lexsort((-self.supports, -self.scores)))
+        # This runs on one core, and one plain sort of packed keys is ten times as quick as two stable ones.
+        ranks = (len(scores) - 1 - np.searchsorted(scores, self.scores)) * (most + 1) + most - self.supports
+        return self.take(np.sort(ranks * self.size + np.arange(self.size)) % max(1, self.size))
