@@ -88,6 +88,11 @@ class Context:
         """Set figures for the live progress line, such as `size` and `bound`."""
         self.figures.update(figures)
 
+    def count(self, name: str, more: int) -> None:
+        """Add to one of those figures."""
+        before = self.figures.get(name)
+        self.figures[name] = more + (before if isinstance(before, int) else 0)
+
     def note(self, text: str) -> None:
         """Tell the user something about the result."""
         if text not in self.notes:

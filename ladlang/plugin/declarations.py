@@ -116,6 +116,7 @@ class WrongAnswer(Exception):
 
 SEED = Option("seed", COUNT, 0, "the seed of the random numbers")
 SOLVER = Option("solver", TEXT, "highs", "the solver for integer programs: any that Pyomo finds")
+NODES = Field("nodes", COUNT, "the nodes that integer programs took", optional=True)
 ROLES = (
     Option("label", TEXT, None, "the column with each row's class"),
     Option("id", TEXT, None, "the column that names the rows, and is never part of a pattern"),

@@ -1,5 +1,6 @@
 """Carries out a plan's statements."""
 
+import logging
 from collections import ChainMap
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -20,6 +21,8 @@ from ladlang.values import AssertionFailed, Result
 from ladlang.values.diagnostic import located
 from ladlang.values.display import brief
 from ladlang.values.explanation import Explanation
+
+_log = logging.getLogger("ladlang")
 
 
 class Step(NamedTuple):
@@ -58,6 +61,8 @@ class Interpreter:
                 # On this thread, so that Ctrl-C can never leave a file half written.
                 with located(step.statement.span):
                     step.value()
+                if step.is_partial:
+                    _log.warning("line %d saved what came from a list that was cut short", step.statement.span.line)
             if step.name:
                 self.values[step.name] = step.value
                 (self._partial_names.add if step.is_partial else self._partial_names.discard)(step.name)

@@ -1,7 +1,7 @@
 """A column of a dataset."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -119,7 +119,8 @@ class Column:
         return self.as_nominal().cells.astype(np.int32, copy=False)
 
     def take(self, rows: Rows) -> "Column":
-        return replace(self, cells=self.cells[rows], raw=None if self.raw is None else self.raw.take(rows))
+        raw = None if self.raw is None else self.raw.take(rows)
+        return type(self)(self.name, self.cells[rows], self.values, self.cuts, raw, self.is_item)
 
     def to_list(self) -> list[Any]:
         """The cells as Python values, with None where missing."""

@@ -81,6 +81,8 @@ class Dataset(Listing):
         nominal: Sequence[str] | str = (),
     ) -> "Dataset":
         """The options that every table takes. `nominal` may be "all"."""
+        if dropped := [name for name in (label, id) if name in drop]:
+            raise LadError(f"`{dropped[0]}` is dropped, so it cannot be the label or the id")
         label, id = (self.label if label is None else label), (self.id if id is None else id)
         named = self.columns if nominal == "all" else nominal
         for name in (*drop, *named, *(each for each in (label, id) if each is not None)):

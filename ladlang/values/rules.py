@@ -17,6 +17,7 @@ from ladlang.values.text import literal, plural
 
 ALWAYS = And(())
 WEIGHT_DIGITS = 12
+FEW_ROWS = 20_000
 
 
 @dataclass(frozen=True)
@@ -59,20 +60,20 @@ class RuleSet(Listing):
         """The rules without the `else`."""
         return self.rules[: len(self.rules) - self.has_else]
 
-    @property
+    @cached_property
     def is_weighted(self) -> bool:
         return any(rule.weight is not None for rule in self.rules)
 
-    @property
+    @cached_property
     def size(self) -> int:
         """The number of rules, without the `else` and base scores."""
         return sum(rule.condition != ALWAYS for rule in self.rules)
 
-    @property
+    @cached_property
     def conditions(self) -> int:
         return sum(rule.condition.size() for rule in self.rules)
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return list(dict.fromkeys(name for rule in self.rules for name in rule.condition.columns()))
 
@@ -95,7 +96,8 @@ class RuleSet(Listing):
         # A column of codes such as "2" and "5more" reads as numbers from a file that happens to hold only "2".
         tests = (test for rule in self.rules for test in rule.condition.tests())
         coded = {test.names()[0] for test in tests if any(isinstance(each, str) for each in values_in(test))}
-        dataset = dataset.with_columns(dataset.column(name).as_nominal() for name in sorted(coded))
+        if misread := [each for each in map(dataset.column, sorted(coded)) if each.is_numeric]:
+            dataset = dataset.with_columns(each.as_nominal() for each in misread)
         return self._by_votes(dataset) if self.is_weighted else self._by_first_match(dataset)
 
     def _by_first_match(self, dataset: Dataset) -> Decisions:
@@ -106,7 +108,7 @@ class RuleSet(Listing):
             matched = np.flatnonzero(rule.condition.holds(rest) & is_open)
             fired.append(rest.row_numbers(matched))
             first[fired[-1]], is_open[matched], left = at, False, left - len(matched)
-            if 2 * left < len(rest):  # Later rules need not look at decided rows.
+            if 2 * left < len(rest) > FEW_ROWS:  # Later rules need not look at decided rows.
                 rest, is_open = rest.take(is_open), np.ones(left, np.bool_)
         return Decisions(np.array([*self.class_indices(), -1])[first], self._shares()[first], fired)
 

@@ -2,6 +2,7 @@ import json
 import random
 import runpy
 import sqlite3
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -149,3 +150,15 @@ def test_a_damaged_or_newer_file_is_refused(session, tmp_path, edit, message):
     (tmp_path / "m.json").write_text((tmp_path / "m.json").read_text().replace(*edit))
     with pytest.raises(LadError, match=message):
         session.query("load", tmp_path / "m.json")
+
+
+def test_a_file_of_format_version_1_opens_whole(session):
+    """The file stays as it is: every later release must read it."""
+    model, votes, cover, table, reducts = session.query("load", Path(__file__).with_name("saved_version_1.json"))
+    assert [str(rule.condition) for rule in model.rules.rules] == ["x < 3", "true"]
+    assert (model.rules.rules[0].coverage, model.rules.label) == (8, "y")
+    assert str(votes.rules[0].condition) == '0.5 * x - z > 1 or not (c in ["p"]) and c is missing'
+    assert (votes.rules[0].weight, votes.has_else) == (1.5, True)
+    assert (cover.status, list(cover.patterns)) == ("exact", ["0-"])
+    assert (table.label, table.column("x").cuts, table.column("x").raw.to_list()[:2]) == ("y", (3,), [1, 2])
+    assert (list(reducts.reducts), reducts.sizes) == ([["x"]], {1: 1})

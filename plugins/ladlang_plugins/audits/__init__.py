@@ -1,6 +1,6 @@
 """Audits of rule sets: `equiv`, `disjoint`, `complete` and `cover` over every row that could come."""
 
-from ladlang.plugin import SOLVER, Algorithm, Argument, Field, Option, Query, hookimpl
+from ladlang.plugin import NODES, SOLVER, Algorithm, Argument, Field, Option, Query, hookimpl
 from ladlang.plugin.types import BOOLEAN, CLASS, COUNT, DATASET, MAPPING, RULES
 
 ONE = [Argument("rules", RULES)]
@@ -13,7 +13,7 @@ ASSUMED = """Without a `domain`, numbers are real, values that no rule names may
 
 
 def _decision(name: str, summary: str, arguments: list[Argument], witness: str, example: str, *more: Field) -> Query:
-    fields = [Field("holds", BOOLEAN, "the answer"), Field("witness", MAPPING, witness), *more]
+    fields = [Field("holds", BOOLEAN, "the answer"), Field("witness", MAPPING, witness), *more, NODES]
     check = f"{__name__}.checks:check_{name}"
     return Query(
         name,

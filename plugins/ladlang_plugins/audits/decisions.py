@@ -68,6 +68,12 @@ def _stating(space: Space, condition: Condition) -> Formula:
 
 
 def _answer(context: Context, formula: Formula, solver: str) -> Answer:
+    answer = _decision(context, formula, solver)
+    answer.fields["nodes"] = context.figures.get("nodes")
+    return answer
+
+
+def _decision(context: Context, formula: Formula, solver: str) -> Answer:
     found = find_row(context, formula, solver)
     if found.row is None:
         if not found.is_certain:

@@ -18,6 +18,7 @@ TOLERANCE = 1e-9
 
 def solved(context: Context, program: str, *arguments: object, solver: str) -> Mapping[str, np.ndarray] | None:
     outcome = ilp.solve(context, f"{PROGRAMS}:{program}", *arguments, solver=solver)
+    context.count("nodes", outcome.nodes)
     if outcome.status == "stopped":
         raise Stopped
     return outcome.values

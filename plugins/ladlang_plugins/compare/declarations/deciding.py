@@ -1,7 +1,7 @@
 from functools import partial
 from typing import Any
 
-from ladlang.plugin import SOLVER, Algorithm, Argument, Field, Option, Query
+from ladlang.plugin import NODES, SOLVER, Algorithm, Argument, Field, Option, Query
 from ladlang.plugin.declarations import call
 from ladlang.plugin.types import BOOLEAN, COUNT, PATTERNS, TEXT
 from ladlang_plugins.compare.declarations import PLUGIN
@@ -9,7 +9,6 @@ from ladlang_plugins.compare.declarations import PLUGIN
 SIDES = [Argument("left", PATTERNS), Argument("right", PATTERNS)]
 DONT_CARE = Option("dont_care", PATTERNS, None, "more strings to ignore")
 OUTPUT = Field("output", TEXT | COUNT, "with several outputs, the one that the witness is for", optional=True)
-NODES = Field("nodes", COUNT, "the nodes that an integer program took", optional=True)
 IGNORED = "Strings that are don't-care, on any side, are ignored."
 
 QUERIES = [

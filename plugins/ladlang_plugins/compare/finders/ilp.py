@@ -10,7 +10,7 @@ def find(context: Context, question: Question, solver: str) -> str | None:
     width, inside = question.outside.width, list(map(literals_of, question.inside))
     builder = f"{__package__}.ilp_model:witness_model"
     outcome = ilp.solve(context, builder, width, inside, literals_of(question.outside), solver=solver)
-    context.progress(nodes=outcome.nodes + int(str(context.figures.get("nodes", 0))))
+    context.count("nodes", outcome.nodes)
     if outcome.values is not None and outcome.objective is not None and outcome.objective < 0.5:
         return "".join("01"[round(each)] for each in outcome.values["x"])
     if outcome.status == "stopped":
