@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ladlang.control import Context, kernel
+from ladlang.control.words import ZERO, highest_bit
+from ladlang.toolkit.bitsets import bit
 from ladlang.values.arrays import Flags, Floats, Indices, Ints, Words
 from ladlang_plugins.fsp.index import Index, sizes, sources
 from ladlang_plugins.fsp.neighbours import NEIGHBOURS, column_share
@@ -70,7 +72,7 @@ class Jury:
     def __init__(self, grades: Grades, classes: Indices, judges_classes: Indices) -> None:
         self.grades, self.classes, self.judges_classes = grades, classes, judges_classes
         count = len(judges_classes)
-        self._tallies = np.zeros((count, LEVELS, 2), np.int16), np.zeros(count, np.int32)
+        self._tallies = np.zeros((count, LEVELS, 2), np.int16), np.zeros(count, np.uint64), np.zeros(count, np.int32)
         self._verdicts = np.zeros(count, np.uint8), np.zeros(count)
 
     def change(self, member: int, step: int, apply: bool = True) -> float:
@@ -121,6 +123,7 @@ def _change(
     label: int,
     classes: Indices,
     tallies: NDArray[np.int16],
+    occupied: Words,
     represented: Indices,
     farthest: Grades,
     credits: Floats,
@@ -129,15 +132,16 @@ def _change(
 ) -> float:
     rise = 0.0
     for judge in range(len(grades)):
-        level, side = grades[judge] & (LEVELS - 1), 1 if classes[judge] == label else 0
+        level, side = int(grades[judge]) & (LEVELS - 1), 1 if classes[judge] == label else 0
         if grades[judge] >= LEVELS:
             rise += WORTH * (min(1, represented[judge] + step) - min(1, represented[judge]))
             represented[judge] += step * apply
         if level >= farthest[judge]:
             tallies[judge, level, side] += step
-            own, places, last = 0.0, NEIGHBOURS, LEVELS
-            while places and last:
-                last -= 1
+            own, places, last, levels = 0.0, NEIGHBOURS, 0, occupied[judge] | bit(level)
+            while places and levels != ZERO:
+                last = highest_bit(levels)
+                levels ^= bit(last)
                 here = tallies[judge, last, 0] + tallies[judge, last, 1]
                 if here:
                     own += tallies[judge, last, 1] * min(places, here) / here
@@ -145,9 +149,12 @@ def _change(
             credit = min(1.0, max(0.0, 0.5 + (own - (NEIGHBOURS - places) / 2) * STEEPNESS))
             rise += credit - credits[judge]
             if apply:
-                credits[judge], farthest[judge] = credit, last
+                credits[judge], farthest[judge] = credit, 0 if places else last
             else:
                 tallies[judge, level, side] -= step
         elif apply:
             tallies[judge, level, side] += step
+        if apply:
+            is_empty = tallies[judge, level, 0] + tallies[judge, level, 1] == 0
+            occupied[judge] = occupied[judge] & ~bit(level) if is_empty else occupied[judge] | bit(level)
     return rise
