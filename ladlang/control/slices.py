@@ -72,6 +72,8 @@ def explore(context: Context, search: Search[Stack, Finds], stacks: Sequence[Sta
 
     if not waiting:
         return
+    from concurrent.futures import FIRST_COMPLETED, wait
+
     submit: Callable[[Stack, int], Future[tuple[Finds, Stack | None, int]]]
     if cluster is None:
         # One slice more than there are workers, so that none idles while finds are taken in.
@@ -81,8 +83,6 @@ def explore(context: Context, search: Search[Stack, Finds], stacks: Sequence[Sta
         submit, most = partial(cluster.submit, remote_slice, cluster.share(search)), 2 * cluster.jobs
     running: dict[Future[tuple[Finds, Stack | None, int]], Place] = {}
     while waiting or running:
-        from concurrent.futures import FIRST_COMPLETED, wait
-
         context.check()
         while waiting and len(running) < most:
             place, stack = waiting.pop()

@@ -1,4 +1,4 @@
-"""What each `lad` command does. Each returns the exit code, and imports only what it needs."""
+"""What each `lad` command does. Each returns the exit code."""
 
 import sys
 from argparse import Namespace

@@ -15,11 +15,11 @@ from ladlang.control import Context, Stopped
 from ladlang.planner.signatures import check_readable
 from ladlang.plugin import Format
 from ladlang.plugin.declarations import call
-from ladlang.plugin.types import PATTERNS
 from ladlang.runtime.answers import blaming
 from ladlang.runtime.engine import Engine
+from ladlang.runtime.operators import plain
 from ladlang.runtime.supervisor import Interrupted, Supervisor
-from ladlang.values import LadError, Record, suggest
+from ladlang.values import LadError, PatternSet, Record, suggest
 
 _log = logging.getLogger("ladlang")
 
@@ -89,8 +89,7 @@ def save(engine: Engine, value: Any, path: str, options: Mapping[str, Any], dire
 
 def _format_for_output(value: Any) -> str:
     """The format for standard output, which has no ending to tell by."""
-    main = getattr(value, "value", value)
-    return "pla" if isinstance(main, PATTERNS.classes) else "csv"
+    return "pla" if isinstance(plain(value), PatternSet) else "csv"
 
 
 def _write(file_format: Format, value: Any, stream: BinaryIO) -> None:

@@ -4,7 +4,9 @@ from abc import abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, Self
 
-from ladlang.values.arrays import Rows
+import numpy as np
+
+from ladlang.values.arrays import Ints, Rows
 from ladlang.values.origins import ITEM, Traced, part_of
 from ladlang.values.text import plural
 
@@ -44,6 +46,12 @@ class Listing(Traced):
 
     def summary(self) -> str:
         return plural(len(self), self.noun)
+
+    def places(self, rows: Rows) -> Ints:
+        """A choice of items as their indices from 0."""
+        if isinstance(rows, slice):
+            return np.arange(*rows.indices(len(self)))
+        return np.flatnonzero(rows) if rows.dtype == np.bool_ else np.asarray(rows % max(1, len(self)))
 
     def batches(self, size: int = ITEMS_AT_ONCE) -> Iterator[Self]:
         """At least one slice, even of an empty list."""

@@ -1,6 +1,7 @@
 """Excel workbooks."""
 
 import io
+from functools import cache, partial
 from typing import Any, BinaryIO
 
 from ladlang.values import Dataset, LadError, suggest
@@ -19,16 +20,16 @@ def read(content: bytes, sheet: int | str | None, **inputs: Any) -> Dataset:
     options = Sheet.of(inputs)
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        # Opening a sheet parses all of it, and choosing among them opens each.
+        opened = cache(partial(workbook.get_sheet_by_name, load_merged_cells=False))
         if sheet is None:
             visible = [each.name for each in workbook.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-            sheet = _only_table(
-                {name: workbook.get_sheet_by_name(name, load_merged_cells=False) for name in visible}, options
-            )
+            sheet = _only_table({name: opened(name) for name in visible}, options)
         elif isinstance(sheet, int) and sheet < len(workbook.sheet_names):
             sheet = workbook.sheet_names[sheet]
         if sheet not in workbook.sheet_names:
             raise LadError(f"there is no sheet {literal(sheet)}", suggest(str(sheet), workbook.sheet_names, "sheets"))
-        rows = workbook.get_sheet_by_name(str(sheet), load_merged_cells=False).to_python(skip_empty_area=False)
+        rows = opened(str(sheet)).to_python(skip_empty_area=False)
     except CalamineError as error:
         raise LadError(f"this is not a workbook that can be read: {error}") from None
     return options.read([Row(line, list(map(_cell, cells))) for line, cells in enumerate(rows, 1)])

@@ -77,10 +77,7 @@ class SimilarPatterns(Listing):
         return np.concatenate([blank_patterns(0, self.space.width), *self.pieces])
 
     def take(self, rows: Rows) -> "SimilarPatterns":
-        if isinstance(rows, slice):
-            places = np.arange(*rows.indices(len(self)))
-        else:
-            places = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows % max(1, len(self))
+        places = self.places(rows)
         order = np.argsort(places, kind="stable")
         starts = np.cumsum([0, *map(len, self.pieces)])
         cuts = np.searchsorted(places[order], starts)

@@ -60,10 +60,7 @@ class ColumnSets(Listing):
         return np.empty((count, words_for(len(self.names))), np.uint64)
 
     def take(self, rows: Rows) -> "ColumnSets":
-        if isinstance(rows, slice):
-            places = np.arange(*rows.indices(len(self)))
-        else:
-            places = np.flatnonzero(rows) if rows.dtype == np.bool_ else rows % max(1, len(self))
+        places = self.places(rows)
         taken, start = self._blank(len(places)), 0
         first, last = places.min(initial=len(self)), places.max(initial=-1)
         for shelf in self.shelves:

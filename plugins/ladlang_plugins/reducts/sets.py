@@ -7,11 +7,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ladlang.values.arrays import Flags, Ints, Words, pack, unpack, words_for
-
-
-def from_flags(flags: Flags) -> Words:
-    return pack(flags[:, ::-1])
+from ladlang.values.arrays import Flags, Ints, Words, unpack, words_for
 
 
 def to_flags(sets: Words, columns: int) -> Flags:

@@ -102,9 +102,9 @@ class ClosedPatterns(Listing):
         if by_class and (names is None or not set(by_class).isdisjoint(names)):
             columns += map(Column, by_class, self._by_class().T)
         if names is None or "pattern" in names:
-            columns.append(_texts("pattern", [each.text for each in described(formal, self.finds.intents)]))
+            columns.append(Column.of_texts("pattern", [each.text for each in described(formal, self.finds.intents)]))
         if self.setting.with_rows and (names is None or "rows" in names):
-            columns.append(_texts("rows", [brief(each, None) for each in self._rows()]))
+            columns.append(Column.of_texts("rows", [brief(each, None) for each in self._rows()]))
         return Dataset.of(columns)
 
     def _numbers(self) -> dict[str, Any]:
@@ -125,11 +125,6 @@ class ClosedPatterns(Listing):
         names = self.setting.row_names
         batches = extents_of(self.setting.formal.attributes, self.finds.intents)
         return [names[flags].tolist() for _, extents in batches for flags in unpack(extents, len(names))]
-
-
-def _texts(name: str, texts: list[str]) -> Column:
-    """No two patterns are alike, so there is no need to look for repeats."""
-    return Column(name, np.arange(len(texts), dtype=np.int32), tuple(texts))
 
 
 def none_yet(dataset: Dataset) -> Answer:
